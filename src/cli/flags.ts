@@ -66,6 +66,12 @@ export function tolerateCallFlags(command: Command): void {
   }
 }
 
+/** For a command that takes the whole suite. It still reads `--subset`, so that it can say why it refuses one. */
+export function withoutSubset(command: Command): Command {
+  command.options.find(({ long }) => long === '--subset')?.hideHelp();
+  return command;
+}
+
 function callFlags(): Option[] {
   return [
     new Option('-j, --max-concurrency <n>', 'calls at once (default: adapts to each provider)').argParser(

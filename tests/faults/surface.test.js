@@ -66,6 +66,12 @@ test.each([
   expect([code, stderr.match(/Unknown key "\w+"/g)]).toEqual([1, [`Unknown key "${key}"`]]);
 });
 
+test.each(['baseline', 'drift'])('%s does not offer the --subset that it refuses', async (command) => {
+  const { repo } = await quiz();
+  expect((await repo.run([command, '--help'])).stdout).not.toContain('--subset');
+  expect((await repo.run([command, '--subset', 'smoke'])).output).toContain('Leave out --subset');
+});
+
 test('a base that is not there comes with advice that can be followed', async () => {
   const repo = project({ 'evalatch.yaml': quizConfig(), 'prompt.txt': GOOD_PROMPT, 'cases.yaml': quizCases(1) });
   repo.git('init', '-q', '-b', 'main');

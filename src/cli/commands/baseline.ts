@@ -3,13 +3,13 @@ import type { BaselineOptions } from '../../baseline/record.ts';
 import { upkeep } from '../../report/messages/upkeep.ts';
 import { plain, problemLines } from '../../report/terminal/text.ts';
 import { EXIT_CODES, paintFor, print } from '../console.ts';
-import { outputFlag, positiveInteger, type RunFlags, runFlags, runOptions } from '../flags.ts';
+import { outputFlag, positiveInteger, type RunFlags, runFlags, runOptions, withoutSubset } from '../flags.ts';
 import { withProgress } from '../progress.ts';
 
 export type BaselineFlags = RunFlags & Pick<BaselineOptions, 'samples' | 'reason' | 'by' | 'anyBranch'>;
 
 export function baselineFlags(command: Command): Command {
-  return command
+  return withoutSubset(command)
     .option('--samples <n>', 'samples of each case (default: 5)', positiveInteger)
     .option('--reason <text>', 'why a result below the present baseline is accepted')
     .option('--by <name>', "who signs that reason (default: git's user)")

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { plain } from '../../report/terminal/text.ts';
 import { print } from '../console.ts';
-import { positiveInteger, type RunFlags, runOptions, suiteFlags } from '../flags.ts';
+import { positiveInteger, type RunFlags, runOptions, suiteFlags, withoutSubset } from '../flags.ts';
 
 interface WaiveFlags extends RunFlags {
   reason: string;
@@ -11,7 +11,7 @@ interface WaiveFlags extends RunFlags {
 }
 
 export function addWaive(program: Command): void {
-  suiteFlags(program.command('waive').description('sign a reasoned, expiring exception'))
+  withoutSubset(suiteFlags(program.command('waive').description('sign a reasoned, expiring exception')))
     .argument('[findings...]', 'cases, or kinds of finding (default: everything in the last verdict)')
     .requiredOption('--reason <text>', 'why this is accepted')
     .option('--by <name>', "who signs it (default: git's user)")
