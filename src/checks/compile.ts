@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { withOutput } from '../providers/answer.ts';
 import { type UserFunction, userFunction } from '../providers/code.ts';
 import { withFiles, withScriptResults } from '../providers/files.ts';
-import { judgeIn, loadEmbedder } from '../providers/judges.ts';
+import { judgeIn, loadEmbedder, loadJudge } from '../providers/judges.ts';
 import type { Provider } from '../providers/provider.ts';
 import { namesInTags } from '../suite/cases/turns.ts';
 import { itemsOf, type Written } from '../suite/documents.ts';
@@ -158,7 +158,7 @@ async function judgeFor({ embeds }: CheckType, own: Written, setting: CheckSetti
       own,
       options.flatMap((entry) => optionIn(entry, 'provider')),
     );
-  return (own.value ? await judgeIn(workspace, own) : undefined) ?? (judge && (await judgeIn(workspace, judge)));
+  return own.value ? loadJudge(workspace, own) : judge && judgeIn(workspace, judge);
 }
 
 /** The settings that a check takes from itself, else from its case, else from `defaultTest`. */

@@ -9,6 +9,7 @@ import type { Provider, Request } from './provider.ts';
 import { loadProvider } from './resolve.ts';
 
 const DEFAULT_EMBEDDER = 'openai:embedding:text-embedding-3-large';
+const FOR_SIMILAR = 'The model for "similar" goes under defaultTest.options.provider.';
 const DEFAULT_JUDGES = [
   ['OPENAI_API_KEY', 'openai:gpt-4o-mini-2024-07-18'],
   ['ANTHROPIC_API_KEY', 'anthropic:claude-haiku-4-5-20251001'],
@@ -36,9 +37,41 @@ export async function judgeIn(workspace: Workspace, entry: Written): Promise<Pro
   return provider?.embeds ? undefined : provider;
 }
 
+/** For a place that is meant for a judge alone, where another model must not stand in unasked. */
 export async function loadJudge(workspace: Workspace, entry: Written): Promise<Provider> {
   return (
-    (await judgeIn(workspace, entry)) ?? loadShared(workspace, { ...entry, value: defaultJudge(workspace.env) }, false)
+    (await judgeIn(workspace, entry)) ??
+    refuse(
+      entry.origin,
+      'This names only an embedding model, which gives no verdicts.',
+      `Name a chat model. ${FOR_SIMILAR}`,
+    )
+  );
+}
+
+/** Where the cases name a judge for the whole suite, the first that holds first. */
+export interface SharedJudges {
+  /** `defaultTest.options.provider` */
+  ofOptions?: Written;
+  /** `meta.judge_model` */
+  ofCaseFile?: Written;
+  /** `defaultTest.provider` */
+  ofDefaultTest?: Written;
+}
+
+/** `undefined` where the suite names none. */
+export async function namedJudge(
+  workspace: Workspace,
+  own: Written | undefined,
+  { ofOptions, ofCaseFile, ofDefaultTest }: SharedJudges = {},
+): Promise<Provider | undefined> {
+  const embedder = own && hasRoles(own) && roleIn(own, 'embedding');
+  if (embedder) refuse(embedder.origin, '"judge" takes no embedding model.', FOR_SIMILAR);
+  if (own) return loadJudge(workspace, own);
+  return (
+    (ofOptions && (await judgeIn(workspace, ofOptions))) ??
+    (ofCaseFile && (await loadJudge(workspace, ofCaseFile))) ??
+    (ofDefaultTest && (await judgeIn(workspace, ofDefaultTest)))
   );
 }
 

@@ -2,7 +2,7 @@ import { realpathSync } from 'node:fs';
 import { dirname } from 'node:path';
 import * as z from 'zod';
 import { providerEntries } from '../providers/entries.ts';
-import { defaultJudge, loadJudge } from '../providers/judges.ts';
+import { defaultJudge, loadJudge, namedJudge } from '../providers/judges.ts';
 import { loadProviders } from '../providers/resolve.ts';
 import { withDelay } from '../providers/wrappers.ts';
 import { refuse } from '../support/problems.ts';
@@ -122,8 +122,9 @@ async function assemble(workspace: Workspace, parts: Parts): Promise<Suite> {
   const values = { ...settings.var, ...options.vars };
   const extraVars = { values, areTemplates: false, origin: absent.origin };
   const cases = await problems.attempt(() => loadCases(workspace, written, extraVars));
-  const judgeEntry = config.judge ?? cases?.judge ?? { ...absent, value: defaultJudge(workspace.env) };
-  const judge = await problems.attempt(() => loadJudge(workspace, judgeEntry));
+  const named = await problems.attempt(() => namedJudge(workspace, config.judge, cases?.judge));
+  const judge =
+    named ?? (await problems.attempt(() => loadJudge(workspace, { ...absent, value: defaultJudge(workspace.env) })));
   problems.throwIfAny(lang);
   if (!gate || !lang || !judge || !cases) throw new Error('A setting failed to load without a problem being noted');
 
@@ -143,7 +144,7 @@ async function assemble(workspace: Workspace, parts: Parts): Promise<Suite> {
     },
     hooks,
     judge,
-    hasDefaultJudge: !(config.judge ?? cases.judge),
+    hasDefaultJudge: !named,
     gate,
     concurrency: settings.maxConcurrency,
     evaluateOptions: settings,

@@ -81,6 +81,33 @@ describe('the default judge', () => {
   );
 });
 
+describe('an embedding model', () => {
+  const EMBEDDER = 'openai:text-embedding-3-small';
+  const rubric = { type: 'llm-rubric', value: 'Gives the answer.' };
+
+  it.each([
+    ['evalatch.yaml:6', { config: { judge: EMBEDDER } }],
+    ['evalatch.yaml:8', { config: { judge: { text: JUDGE, embedding: EMBEDDER } } }],
+    ['cases.yaml:7', { cases: quizCases(1, () => ({ assert: [{ ...rubric, provider: EMBEDDER }] })) }],
+    ['cases.yaml:2', { config: { judge: undefined }, cases: { meta: { judge_model: EMBEDDER }, cases: quizCases(1) } }],
+    ['--judge', {}, ['eval', '--grader', EMBEDDER]],
+    ['--judge', { files: { 'gold.json': GOLD } }, ['calibrate', 'gold.json', '--judge', EMBEDDER]],
+  ])('is refused as a judge at %s, before any call', async (place, suite, args = ['eval']) => {
+    const { repo, model } = await judgedQuiz(suite);
+    const { code, stderr } = await repo.run(args);
+    expect([code, model.requests.length]).toEqual([1, 0]);
+    expect(stderr).toMatch(new RegExp(`^${place}: error: .* embedding model`));
+  });
+
+  it('names no judge under options.provider', async () => {
+    const config = { judge: undefined, defaultTest: { options: { provider: EMBEDDER } } };
+    const { repo } = await judgedQuiz({ config });
+    expect(kinds(await repo.report(['audit']))).toContain('unnamed-judge');
+    repo.write({ 'cases.yaml': { meta: { judge_model: JUDGE }, cases: quizCases(1, () => ({ assert: [rubric] })) } });
+    expect((await repo.report(['audit'])).result.findings).toMatchObject([{ about: [JUDGE] }]);
+  });
+});
+
 describe('stored results', () => {
   it("carry the judge's fingerprint, so that a lenient judge can't vouch for a new answer", async () => {
     const { repo, world } = await judgedQuiz({ count: 2 });

@@ -1,6 +1,7 @@
 import pMap from 'p-map';
 import { SharedChecks } from '../../checks/shared.ts';
 import { userFunction } from '../../providers/code.ts';
+import type { SharedJudges } from '../../providers/judges.ts';
 import { sumBy } from '../../support/numbers.ts';
 import { refuse } from '../../support/problems.ts';
 import { asText, type Fields, fingerprint, groupBy } from '../../support/values.ts';
@@ -19,8 +20,7 @@ export interface LoadedCases {
   cases: Case[];
   defaultVars: WrittenVars[];
   defaultFraming: Framing;
-  /** The judge named by `defaultTest` or by a case file. */
-  judge?: Written;
+  judge: SharedJudges;
 }
 
 /** A variable's script may wait on a search or a database. */
@@ -96,7 +96,7 @@ export async function loadCases(
     cases,
     defaultVars,
     defaultFraming: defaults?.framing ?? {},
-    judge: (defaults && judgeOf(defaults)) ?? judge ?? defaults?.framing?.provider,
+    judge: { ofOptions: defaults && judgeOf(defaults), ofCaseFile: judge, ofDefaultTest: defaults?.framing?.provider },
   };
 }
 
