@@ -63,7 +63,7 @@ export function audit(options: AuditOptions = {}): Promise<AuditResult> {
         'flaky',
         cases.filter(({ id }) => flaky.has(id)),
       ),
-      ...judgeHealth(suite, baseline),
+      ...(await judgeHealth(suite, baseline)),
       ...(await baselineHealth(side, baseline)),
       ...(uncovered.length > 0 ? [{ kind: 'no-smoke-case' as const, about: uncovered }] : []),
     ];

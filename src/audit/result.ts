@@ -27,7 +27,8 @@ export type AuditFinding = Place & { about: string[] } & (
     | { kind: 'leak'; leak: Leak }
     | { kind: 'key-in-config' | 'duplicate' | 'cannot-fail' | 'flaky' | 'no-smoke-case' }
     | { kind: 'unpinned-judge'; pinned?: string }
-    | { kind: 'unnamed-judge' | 'uncalibrated-judge' }
+    | { kind: 'unnamed-judge' }
+    | { kind: 'uncalibrated-judge'; rubricPrompt?: string }
     | { kind: 'stale-baseline'; outdated: number; of: number; days?: number }
   );
 

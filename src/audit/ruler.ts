@@ -3,6 +3,7 @@
 import { judgeFingerprint } from '../checks/judge-fingerprint.ts';
 import { floatingAlias } from '../checks/judge-pinning.ts';
 import { judgesOf } from '../checks/judges-in-use.ts';
+import { gradersOf, promptPlace } from '../judge/graders.ts';
 import type { Baseline } from '../records/baseline.ts';
 import { calibratedIn } from '../records/calibration.ts';
 import { recordPath } from '../records/paths.ts';
@@ -15,18 +16,21 @@ import type { AuditFinding } from './result.ts';
 
 const STALE_DAYS = 30;
 
-export function judgeHealth(suite: Suite, baseline: Baseline | undefined): AuditFinding[] {
-  const calibrated = calibratedIn(suite);
-  return [...judgesOf(suite.cases, suite.judge)].flatMap(([fingerprint, judge]) => {
+export async function judgeHealth(suite: Suite, baseline: Baseline | undefined): Promise<AuditFinding[]> {
+  const findings: AuditFinding[] = [];
+  for (const [fingerprint, judge] of judgesOf(suite.cases, suite.judge)) {
     const about = [judge.id];
-    const served = baseline?.judge?.fingerprint === fingerprint ? baseline.judge.served : [];
-    const alias = floatingAlias(judge, served);
-    const findings: AuditFinding[] = alias ? [{ kind: 'unpinned-judge', about, ...alias }] : [];
+    const alias = floatingAlias(judge, baseline?.judge?.fingerprint === fingerprint ? baseline.judge.served : []);
+    if (alias) findings.push({ kind: 'unpinned-judge', about, ...alias });
     if (suite.hasDefaultJudge && fingerprint === judgeFingerprint(suite.judge))
       findings.push({ kind: 'unnamed-judge', about });
-    if (!calibrated.has(fingerprint)) findings.push({ kind: 'uncalibrated-judge', about });
-    return findings;
-  });
+  }
+  const calibrated = calibratedIn(suite);
+  for (const [fingerprint, grader] of gradersOf(suite.cases, suite.judge)) {
+    if (calibrated.has(fingerprint)) continue;
+    findings.push({ kind: 'uncalibrated-judge', about: [grader.judge.id], rubricPrompt: await promptPlace(grader) });
+  }
+  return findings;
 }
 
 /** Stale: it is old, or no longer describes some case as that is now sent and graded. */

@@ -1,6 +1,7 @@
 import type { UserFunction } from '../providers/code.ts';
 import type { Answer, Provider, Request } from '../providers/provider.ts';
 import type { Reasons } from '../report/messages/reasons.ts';
+import type { Written } from '../suite/documents.ts';
 import type { Case } from '../suite/suite.ts';
 import type { Workspace } from '../suite/workspace.ts';
 import type { Origin } from '../support/problems.ts';
@@ -99,6 +100,8 @@ export interface Check {
   judgeCalls: number;
   /** In place of the suite's. */
   judge?: Provider;
+  /** The user's own prompt for the judge, still a template. */
+  rubricPrompt?: Written;
   /** How it grades: by looking at the answer, or, for an `assert-set`, as a case does by its checks. */
   method: Observer | { checks: Check[]; threshold?: number };
 }

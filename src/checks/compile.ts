@@ -94,7 +94,8 @@ export async function compileCheck(entry: Written, setting: CheckSetting, inheri
   const judge = checkType.isJudged
     ? await judgeFor(checkType, { value: provider, origin: origin.at('provider') }, setting)
     : undefined;
-  const options = checkType.takes && (await optionsFor(checkType, { value: written, origin }, setting));
+  const taken = checkType.takes && (await optionsFor(checkType, { value: written, origin }, setting));
+  const options = taken && Object.fromEntries([...taken].map(([name, { value }]) => [name, value]));
 
   const type = written.type.replace(/^not-/, '');
   const isNegated = type !== written.type;
@@ -122,6 +123,7 @@ export async function compileCheck(entry: Written, setting: CheckSetting, inheri
     isJudged: checkType.isJudged ?? false,
     judgeCalls: checkType.isJudged ? (checkType.judgeCalls?.(written.value) ?? 1) : 0,
     judge,
+    rubricPrompt: taken?.get('rubricPrompt'),
     method: transform || contextTransform ? withTransforms(observe, transform, contextTransform) : observe,
   });
 }
@@ -162,12 +164,18 @@ async function judgeFor({ embeds }: CheckType, own: Written, setting: CheckSetti
 }
 
 /** The settings that a check takes from itself, else from its case, else from `defaultTest`. */
-async function optionsFor({ takes = [] }: CheckType, own: Written<Fields>, setting: CheckSetting): Promise<Fields> {
+async function optionsFor(
+  { takes = [] }: CheckType,
+  own: Written<Fields>,
+  setting: CheckSetting,
+): Promise<Map<string, Written>> {
   const { workspace, options = [] } = setting;
-  const found: Fields = {};
+  const found = new Map<string, Written>();
   for (const name of takes.filter((it) => it !== 'contextTransform')) {
     const [nearest] = [own, ...options].flatMap((entry) => optionIn(entry, name));
-    if (nearest) found[name] = await withScriptResults(workspace, { ...nearest, value: withFiles(workspace, nearest) });
+    if (!nearest) continue;
+    const value = await withScriptResults(workspace, { ...nearest, value: withFiles(workspace, nearest) });
+    found.set(name, { ...nearest, value });
   }
   return found;
 }

@@ -10,6 +10,11 @@ import { asList, asText, type Fields, mapStrings, parseJson } from '../support/v
 import type { Assertion, Specimen } from './check.ts';
 import type { Instructions } from './instructions.ts';
 
+export type Material = Record<'context' | 'conversation' | 'input' | 'answer', string>;
+
+/** What of an assertion decides how its judge is asked and read. */
+export type Judged = Pick<Assertion, 'type' | 'threshold' | 'rubricPrompt' | 'vars' | 'origin' | 'workspace'>;
+
 const ownPrompt = z.union(
   [z.string().min(1), z.array(z.looseObject({ role: z.string() })).min(1)],
   'must be text or a list of messages',
@@ -32,11 +37,7 @@ export function judgeRequest({ text: instructions, schema }: Instructions, mater
 }
 
 /** The judge sees the case's own input, never the prompt under test, which could talk to it. */
-export function materialOf({
-  testCase,
-  history,
-  answer,
-}: Specimen): Record<'context' | 'conversation' | 'input' | 'answer', string> {
+export function materialOf({ testCase, history, answer }: Specimen): Material {
   const turns = history.map((turn) => `User: ${inputOf(turn.testCase)}\nApplication: ${turn.answer.output}`);
   return {
     context: contextText(testCase.vars.context),
@@ -62,7 +63,7 @@ export function inputOf({ vars, written }: Case): string {
 }
 
 /** Makes requests from the user's `rubricPrompt`. `expected` has the names under which it gets the check's value. */
-export function ownRequests(assertion: Assertion, expected: Fields): ((specimen: Specimen) => Request) | undefined {
+export function ownRequests(assertion: Judged, expected: Fields): ((material: Material) => Request) | undefined {
   const { rubricPrompt, vars, origin, workspace } = assertion;
   if (rubricPrompt === undefined) return undefined;
   const parsed = typeof rubricPrompt === 'string' ? parseJson(rubricPrompt) : undefined;
@@ -83,9 +84,9 @@ export function ownRequests(assertion: Assertion, expected: Fields): ((specimen:
     if (!/\{\{\s*(output|completion)\b|failed/.test(error.message))
       refuse(origin, `In its rubricPrompt: ${error.message}`, error.fix);
   }
-  return ({ answer, testCase }) => {
-    const parsedOutput = parseJson(answer.output);
+  return ({ answer, input }) => {
+    const parsedOutput = parseJson(answer);
     const isMap = parsedOutput instanceof Object && !Array.isArray(parsedOutput);
-    return requestFor(isMap ? parsedOutput : answer.output, inputOf(testCase));
+    return requestFor(isMap ? parsedOutput : answer, input);
   };
 }

@@ -2,7 +2,7 @@
 
 import * as z from 'zod';
 import { withoutThinking } from '../providers/messages.ts';
-import type { Answer } from '../providers/provider.ts';
+import type { Answer, Request } from '../providers/provider.ts';
 import { mean } from '../support/numbers.ts';
 import { refuse } from '../support/problems.ts';
 import { validate } from '../support/validate.ts';
@@ -10,7 +10,7 @@ import { asList, asText } from '../support/values.ts';
 import { quote } from '../text/excerpt.ts';
 import type { Assertion, CheckType, Specimen } from './check.ts';
 import { FACT_CATEGORIES, INSTRUCTIONS, type Instructions } from './instructions.ts';
-import { judgeRequest, materialOf, ownRequests, queryOf } from './judge.ts';
+import { type Judged, judgeRequest, type Material, materialOf, ownRequests, queryOf } from './judge.ts';
 import { textsOf } from './text.ts';
 import { reaches, scored } from './threshold.ts';
 import { type JudgeVerdict, readRating, readVerdict, reasonIn, replyFields } from './verdict.ts';
@@ -22,27 +22,38 @@ function valueText({ type, value, rubricPrompt, origin }: Assertion, noun: strin
   return text || rubricPrompt ? text : refuse(origin, `"${type}" needs ${noun} as its value.`);
 }
 
-/** `readPlain` reads the replies other than JSON that a `rubricPrompt` written for this check may ask for. */
-function rubricCheck(readPlain?: (reply: Answer) => JudgeVerdict | undefined): CheckType {
-  return {
-    isJudged: true,
-    takes: ['rubricPrompt'],
-    compile(assertion) {
-      const { threshold } = assertion;
-      const rubric = valueText(assertion, 'a rubric');
-      const own = ownRequests(assertion, { rubric, criteria: rubric });
-      const instructions = (threshold ?? 0) > 1 ? INSTRUCTIONS.rubricWithScale : INSTRUCTIONS.rubric;
-      return async (specimen) => {
-        const expectation = specimen.say.expect.meet(rubric ? quote(rubric) : undefined, threshold);
-        const { pass, score, reason } = await specimen.askJudge(
-          own?.(specimen) ?? judgeRequest(instructions, { ...materialOf(specimen), rubric }),
-          (reply) => readVerdict(replyFields(reply, specimen.answer.output), threshold) ?? (own && readPlain?.(reply)),
-        );
-        return { holds: pass, score, expectation, detail: reason };
-      };
-    },
-  };
+export interface Question {
+  request: Request;
+  read(reply: Answer): JudgeVerdict | undefined;
 }
+
+/** `calibrate` puts its rows through this too, so that it measures what the checks do. */
+export function rubricQuestions(assertion: Judged, rubric: string): (material: Material) => Question {
+  const { type, threshold } = assertion;
+  const own = ownRequests(assertion, { rubric, criteria: rubric });
+  const instructions = (threshold ?? 0) > 1 ? INSTRUCTIONS.rubricWithScale : INSTRUCTIONS.rubric;
+  // A `rubricPrompt` written for this check may ask for a letter.
+  const readPlain = own && type.endsWith('closedqa') ? readYesOrNo : undefined;
+  return (material) => ({
+    request: own?.(material) ?? judgeRequest(instructions, { ...material, rubric }),
+    read: (reply) => readVerdict(replyFields(reply, material.answer), threshold) ?? readPlain?.(reply),
+  });
+}
+
+const rubricCheck: CheckType = {
+  isJudged: true,
+  takes: ['rubricPrompt'],
+  compile(assertion) {
+    const rubric = valueText(assertion, 'a rubric');
+    const questionOn = rubricQuestions(assertion, rubric);
+    return async (specimen) => {
+      const expectation = specimen.say.expect.meet(rubric ? quote(rubric) : undefined, assertion.threshold);
+      const { request, read } = questionOn(materialOf(specimen));
+      const { pass, score, reason } = await specimen.askJudge(request, read);
+      return { holds: pass, score, expectation, detail: reason };
+    };
+  },
+};
 
 function readYesOrNo({ output }: Answer): JudgeVerdict | undefined {
   const [, reason = '', letter] = /^(.*\n)?\s*([YN])$/s.exec(withoutThinking(output).trim()) ?? [];
@@ -119,8 +130,9 @@ const factuality: CheckType = {
     }
 
     return async (specimen) => {
-      const { input, answer } = materialOf(specimen);
-      const request = own?.(specimen) ?? judgeRequest(INSTRUCTIONS.factuality, { input, answer, reference });
+      const material = materialOf(specimen);
+      const { input, answer } = material;
+      const request = own?.(material) ?? judgeRequest(INSTRUCTIONS.factuality, { input, answer, reference });
       const { pass, score, reason } = await specimen.askJudge(request, (reply) => read(reply, answer));
       return { holds: pass, score, expectation: specimen.say.expect.agree(quote(reference)), detail: reason };
     };
@@ -128,8 +140,8 @@ const factuality: CheckType = {
 };
 
 export const RUBRIC_CHECKS = {
-  'llm-rubric': rubricCheck(),
-  'model-graded-closedqa': rubricCheck(readYesOrNo),
+  'llm-rubric': rubricCheck,
+  'model-graded-closedqa': rubricCheck,
   'g-eval': gEval,
   factuality,
   'model-graded-factuality': factuality,

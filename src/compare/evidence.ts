@@ -95,7 +95,9 @@ export class Evidence {
 
   #noteEdit(base: RecordedCase, head: RecordedCase, id: string): void {
     if (this.base.tool !== this.head.tool) return;
-    const hasLostCheck = Boolean(head.checks && base.checks?.some((check) => !head.checks?.includes(check)));
+    const hasLostCheck = (['checks', 'judgeSettings'] as const).some(
+      (part) => head[part] && base[part]?.some((hash) => !head[part]?.includes(hash)),
+    );
     const isEdited =
       hasLostCheck || base.checks?.length !== head.checks?.length || base.marks.input !== head.marks.input;
     if (isEdited) this.#note(['case', head.name], 'edited');

@@ -22,6 +22,8 @@ export interface CaseFacts {
   tags?: string[];
   /** A hash of each check and of whatever else sets the bar, where the file has them. */
   checks?: string[];
+  /** The same for each `rubricPrompt` and embedding model. */
+  judgeSettings?: string[];
   isChecked?: boolean;
 }
 

@@ -2,7 +2,6 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { judgeFingerprint } from '../checks/judge-fingerprint.ts';
 import { floatingWarnings } from '../checks/judge-pinning.ts';
-import { judgesOf } from '../checks/judges-in-use.ts';
 import { loadJudge } from '../providers/judges.ts';
 import type { Provider } from '../providers/provider.ts';
 import {
@@ -21,11 +20,14 @@ import { workingDir } from '../suite/load.ts';
 import type { Suite } from '../suite/suite.ts';
 import { withCleanup } from '../support/cleanup.ts';
 import { locate } from '../support/locate.ts';
+import { sumBy } from '../support/numbers.ts';
 import { relativePath, saveFile } from '../support/paths.ts';
 import { redact } from '../support/secrets.ts';
 import { fingerprint } from '../support/values.ts';
 import { type Gold, readGold } from './gold.ts';
+import { type Grader, gradersOf, gradersUnder } from './graders.ts';
 import { measureJudge } from './measure.ts';
+import { goldQuestions } from './questions.ts';
 import type { CalibrationResult, JudgeCalibration } from './result.ts';
 
 export interface CalibrateOptions extends RunOptions {
@@ -51,14 +53,20 @@ export function calibrate(options: CalibrateOptions): Promise<CalibrationResult>
     const earlier = readCalibration(suite);
     const gold = await readGold(suite.workspace, options.gold);
     spareInputs(options, suite.workspace.inputs.files);
-    const providers = await judgesToMeasure(suite, options);
+    const { candidates, unmeasured } = await planOf(suite, gold, options);
+    const providers = new Set(candidates.flat().map(({ grader }) => grader.judge));
     for (const judge of providers) judge.preflight?.();
 
     const sampler = await openSampler(suite, options, defer);
-    const judges: JudgeCalibration[] = [];
-    for (const judge of providers) judges.push(await measureJudge(judge, gold.rows, { sampler, minAgreement }));
-    const passing = judges.filter(({ passes }) => passes);
-    const areCandidates = (options.judges?.length ?? 0) > 1;
+    const measured: JudgeCalibration[][] = [];
+    for (const candidate of candidates) {
+      const results: JudgeCalibration[] = [];
+      for (const { grader, questions } of candidate)
+        results.push(await measureJudge(grader, questions, { sampler, minAgreement }));
+      measured.push(results);
+    }
+    const judges = measured.flat();
+    const passing = measured.filter((results) => results.every(({ passes }) => passes));
     const createdAt = new Date().toISOString();
 
     const path = recordPath(suite, 'calibration');
@@ -69,15 +77,19 @@ export function calibrate(options: CalibrateOptions): Promise<CalibrationResult>
     const result: CalibrationResult = {
       formatVersion: 1,
       kind: 'calibration',
-      verdict: passing.length >= (areCandidates ? 1 : judges.length) ? 'pass' : 'block',
+      verdict: passing.length > 0 ? 'pass' : 'block',
       createdAt,
       lang: suite.lang,
       gold: { file: suite.workspace.nameOf(gold.path), rows: gold.rows.length },
       minAgreement,
       judges,
-      cheapest: areCandidates ? cheapestOf(passing)?.id : undefined,
+      cheapest: candidates.length > 1 ? cheapestOf(passing) : undefined,
       record: suite.workspace.nameOf(path),
-      warnings: await locate([...gold.warnings, ...floatingWarnings(providers, (judge) => sampler.served(judge))]),
+      warnings: await locate([
+        ...gold.warnings,
+        ...unmeasured,
+        ...floatingWarnings(providers, (judge) => sampler.served(judge)),
+      ]),
       usage: sampler.usage,
     };
     await writeOutputs(result, options, side);
@@ -85,24 +97,47 @@ export function calibrate(options: CalibrateOptions): Promise<CalibrationResult>
   });
 }
 
-async function judgesToMeasure(suite: Suite, { judges = [], judge }: CalibrateOptions): Promise<Provider[]> {
+/** Each candidate has the graders that must all pass for it to. The suite as it stands is a single one. */
+async function planOf(suite: Suite, gold: Gold, options: CalibrateOptions) {
+  const questionsFor = goldQuestions(suite, gold.rows);
+  const planned = (await candidatesOf(suite, options)).map((graders) =>
+    [...graders.values()].map((grader) => ({ grader, questions: questionsFor(grader) })),
+  );
+  const unmeasured = planned.flat().filter(({ questions }) => questions.length === 0);
+  return {
+    candidates: planned.map((candidate) => candidate.filter((it) => !unmeasured.includes(it))),
+    unmeasured: unmeasured.map(({ grader }) => ({
+      origin: grader.rubricPrompt?.origin,
+      message: 'This rubricPrompt was not measured, and gets no record: no gold row has a rubric that it grades.',
+    })),
+  };
+}
+
+async function candidatesOf(suite: Suite, { judges = [], judge }: CalibrateOptions): Promise<Map<string, Grader>[]> {
   const { workspace, cases } = suite;
-  const inUse = [...judgesOf(cases, suite.judge).values()];
-  if (judges.length === 0) return judge || inUse.length === 0 ? [suite.judge] : inUse;
+  const inUse = gradersOf(cases, suite.judge);
+  if (judges.length === 0) return [judge || inUse.size === 0 ? gradersUnder(cases, suite.judge) : inUse];
   const named = new Map<string, Provider>();
   for (const id of judges) {
     // The suite's own judge is measured with the settings that it has there.
-    const own = [suite.judge, ...inUse].find((provider) => provider.id === id);
+    const own = [suite, ...inUse.values()].find(({ judge }) => judge.id === id)?.judge;
     const provider = own ?? (await loadJudge(workspace, fromFlag(workspace, '--judge', id)));
     named.set(judgeFingerprint(provider), provider);
   }
-  return [...named.values()];
+  return [...named.values()].map((provider) => gradersUnder(cases, provider));
 }
 
 /** An unknown price counts as the highest; between equal prices, the better judge wins. */
-function cheapestOf(judges: readonly JudgeCalibration[]): JudgeCalibration | undefined {
-  const priceOf = ({ usdPerGrade }: JudgeCalibration): number => usdPerGrade ?? Number.MAX_VALUE;
-  return judges.toSorted((a, b) => priceOf(a) - priceOf(b) || b.agreement.rate - a.agreement.rate)[0];
+function cheapestOf(candidates: readonly JudgeCalibration[][]): string | undefined {
+  const ranked = candidates.map((results) => ({
+    id: results[0]?.id,
+    price: Math.min(
+      sumBy(results, ({ usdPerGrade }) => usdPerGrade ?? Infinity),
+      Number.MAX_VALUE,
+    ),
+    agreement: sumBy(results, ({ agreement }) => agreement.rate),
+  }));
+  return ranked.sort((a, b) => a.price - b.price || b.agreement - a.agreement)[0]?.id;
 }
 
 function describeGold({ workspace }: Suite, { path, rows }: Gold): CalibrationEntry['gold'] {
@@ -114,9 +149,10 @@ function entryOf(
   judge: JudgeCalibration,
   shared: Pick<CalibrationEntry, 'minAgreement' | 'gold' | 'at'>,
 ): CalibrationEntry {
-  const { id, served, passes, agreement, kappa, falsePasses, falseFails, selfAgreement } = judge;
+  const { id, rubricPrompt, served, passes, agreement, kappa, falsePasses, falseFails, selfAgreement } = judge;
   return {
     id,
+    rubricPrompt,
     fingerprint: judge.fingerprint,
     served,
     passed: passes,
@@ -127,5 +163,6 @@ function entryOf(
     falseFailRate: falseFails?.rate,
     selfAgreement: selfAgreement.rate,
     ...shared,
+    gold: { ...shared.gold, rows: agreement.of },
   };
 }

@@ -1,34 +1,45 @@
 import { judgeFingerprint } from '../checks/judge-fingerprint.ts';
-import { judgesOf } from '../checks/judges-in-use.ts';
 import type { RuleFinding } from '../gate/result.ts';
 import type { Sides } from '../gate/sides.ts';
 import { calibratedIn } from '../records/calibration.ts';
 import { caseIn } from '../suite/framing.ts';
+import type { Suite } from '../suite/suite.ts';
+import { type Grader, gradersOf } from './graders.ts';
 
-/** A judge that takes over from another needs a passing calibration record. A suite's first judge replaces none. */
+/** A judge or a `rubricPrompt` that takes over from another needs a passing calibration record. */
 export function judgeFindings({ base, head, rules }: Sides): RuleFinding[] {
   if (!base || base === head) return [];
-  const before = judgesOf(base.suite.cases, base.suite.judge);
-  if (before.size === 0) return [];
-  const wasJudged = (id: string): boolean => {
-    const testCase = caseIn(base.suite, id);
-    return testCase !== undefined && judgesOf([testCase], base.suite.judge).size > 0;
-  };
-  const { cases, judge } = head.suite;
-  const inUse = judgesOf(cases, judge);
-  const onKnownCases = judgesOf(
-    cases.filter(({ id }) => wasJudged(id)),
-    judge,
-  );
-  const isReplacing = (key: string): boolean =>
-    onKnownCases.has(key) ||
-    // Editing a case's variables gives it a new id, so its old judge is found among those that left.
-    [...before.keys()].some((old) => !inUse.has(old)) ||
-    (key === judgeFingerprint(judge) && key !== judgeFingerprint(base.suite.judge));
-  const changed = [...inUse].filter(([key]) => !before.has(key) && isReplacing(key));
+  const changed = replacements(base.suite, head.suite);
   if (changed.length === 0) return [];
-
-  const calibrated = new Set([...calibratedIn(head.suite, rules.suite), ...calibratedIn(rules.suite)]);
-  const about = [...new Set(changed.filter(([key]) => !calibrated.has(key)).map(([, { id }]) => id))];
+  const calibrated = calibratedIn(head.suite, rules.suite);
+  const about = [...new Set(changed.filter(([key]) => !calibrated.has(key)).map(([, { judge }]) => judge.id))];
   return about.length > 0 ? [{ kind: 'uncalibrated-judge', about }] : [];
+}
+
+/** A suite's first judge replaces none. */
+function replacements(base: Suite, head: Suite): [fingerprint: string, grader: Grader][] {
+  const before = gradersOf(base.cases, base.judge);
+  if (before.size === 0) return [];
+  const after = gradersOf(head.cases, head.judge);
+  const tookOverCases = new Set(
+    head.cases.flatMap((testCase) => {
+      const earlier = caseIn(base, testCase.id);
+      const had = earlier && gradersOf([earlier], base.judge);
+      if (!had?.size) return [];
+      const has = gradersOf([testCase], head.judge);
+      return [...has.keys()].filter((key) => !had.has(key) && (!before.has(key) || hasLost(had, has)));
+    }),
+  );
+  // Editing a case's variables gives it a new id, so its old judge is found among those that left.
+  const hasLeft = hasLost(before, after);
+  const suitesJudge = judgeFingerprint(head.judge);
+  const isSuitesNew = ({ judge }: Grader): boolean =>
+    judgeFingerprint(judge) === suitesJudge && suitesJudge !== judgeFingerprint(base.judge);
+  return [...after].filter(
+    ([key, grader]) => tookOverCases.has(key) || (!before.has(key) && (hasLeft || isSuitesNew(grader))),
+  );
+}
+
+function hasLost(before: Map<string, Grader>, after: Map<string, Grader>): boolean {
+  return [...before.keys()].some((key) => !after.has(key));
 }

@@ -17,6 +17,8 @@ export interface GoldRow {
   output: string;
   rubric: string;
   label: Label;
+  /** All that it has but its label, for a `rubricPrompt` that reads other variables. */
+  columns: Fields;
   origin: Origin;
 }
 
@@ -85,8 +87,14 @@ function withVarsSpread({ fields, origin }: Row): Row {
   return { fields: { ...(isFields(metadata) && metadata), ...(isFields(vars) && vars), ...fields }, origin };
 }
 
+function namesOf(column: Column): string[] {
+  return [column, ...COLUMNS[column]];
+}
+
 function cellOf(fields: Fields, column: Column): unknown {
-  return [column, ...COLUMNS[column]].map((name) => fields[name]).find((value) => value !== undefined);
+  return namesOf(column)
+    .map((name) => fields[name])
+    .find((value) => value !== undefined);
 }
 
 function goldRow({ fields, origin }: Row, index: number): GoldRow {
@@ -103,6 +111,7 @@ function goldRow({ fields, origin }: Row, index: number): GoldRow {
     output: text('output'),
     rubric: text('rubric').trim(),
     label: PASS.test(word) ? 'pass' : 'fail',
+    columns: Object.fromEntries(Object.entries(fields).filter(([name]) => !namesOf('label').includes(name))),
     origin,
   };
 }

@@ -49,6 +49,8 @@ export interface Disagreement {
 
 export interface JudgeCalibration extends Agreement {
   id: string;
+  /** Where the user's own prompt is set, as `file:line`, if the judge was measured with one. */
+  rubricPrompt?: string;
   fingerprint: string;
   served: string[];
   /** Where `id` is an alias that the provider can move: the pinned id, if one is known. */
@@ -62,7 +64,7 @@ export interface JudgeCalibration extends Agreement {
 export interface CalibrationResult {
   formatVersion: 1;
   kind: 'calibration';
-  /** `pass` where at least one judge does. */
+  /** `pass` where all the suite's judges do, or one of several candidates. */
   verdict: Verdict;
   createdAt: string;
   lang: Language;

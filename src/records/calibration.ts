@@ -12,6 +12,8 @@ const unit = z.number().min(0).max(1);
 /** The latest measurement of one judge. Rates are in [0, 1]. */
 const entry = z.looseObject({
   id: z.string(),
+  /** Where the user's own prompt was set, if the judge was measured with one. */
+  rubricPrompt: z.string().optional(),
   fingerprint: z.string(),
   served: z.array(z.string()).optional(),
   passed: z.boolean(),
@@ -39,9 +41,14 @@ export function calibrationText(judges: readonly CalibrationEntry[]): string {
   return `${JSON.stringify({ formatVersion: CALIBRATION_VERSION, judges }, null, 2)}\n`;
 }
 
-/** The fingerprints with a passing record. The bar is that of `rules`, whatever bar the record was made under. */
+/**
+ * The fingerprints whose latest measurement, in either suite's record, is a pass.
+ * The bar is that of `rules`, whatever bar the record was made under.
+ */
 export function calibratedIn(suite: Suite, rules: Suite = suite): Set<string> {
   const bar = rules.gate.minJudgeAgreement ?? DEFAULT_MIN_AGREEMENT;
-  const passing = readCalibration(suite).filter(({ passed, agreement }) => passed && !exceeds(bar, agreement));
+  const entries = [rules, suite].flatMap(readCalibration).sort((a, b) => a.at.localeCompare(b.at));
+  const latest = [...new Map(entries.map((it) => [it.fingerprint, it])).values()];
+  const passing = latest.filter(({ passed, agreement }) => passed && !exceeds(bar, agreement));
   return new Set(passing.map(({ fingerprint }) => fingerprint));
 }

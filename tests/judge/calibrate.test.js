@@ -95,6 +95,12 @@ describe('calibrate', () => {
     expect(stdout).toContain(`The cheapest judge that passes is ${JUDGE}.`);
   });
 
+  it('says so when a judge reaches the bar by passing everything', async () => {
+    const { repo, world } = await judgedQuiz({ files: { 'gold.json': GOLD.slice(0, 12) } });
+    world.passes = () => true;
+    expect((await repo.run(['calibrate', 'gold.json'])).stdout).toContain('little better than always giving');
+  });
+
   it('writes no record during an outage', async () => {
     const model = await startModel((prompt) => (prompt.includes('wrong 19') ? { status: 400 } : verdict(true)));
     const repo = project({ 'gold.json': GOLD }, model.env);

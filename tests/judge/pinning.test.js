@@ -151,6 +151,29 @@ describe('a change of judge in check', () => {
     expect(run.result.findings).toMatchObject([{ kind: 'uncalibrated-judge', about: ['openai:other'] }]);
   });
 
+  it('counts a judge that one check had, and that takes over the others', async () => {
+    const provider = (n) => (n === 1 ? 'openai:other' : undefined);
+    const cases = quizCases(2, (n) => ({
+      assert: [{ type: 'llm-rubric', value: 'Is right.', provider: provider(n) }],
+    }));
+    const { repo } = await judgedQuiz({ cases });
+    repo.branch().write({ 'evalatch.yaml': quizConfig({ judge: 'openai:other' }) });
+    expect(kinds(await repo.report(['check']))).toEqual(['uncalibrated-judge']);
+  });
+
+  it('goes by the latest measurement, not by an older pass on the target branch', async () => {
+    const { repo, world } = await judgedQuiz({ files: { 'gold.json': GOLD } });
+    await repo.run(['calibrate', 'gold.json', '--judge', 'openai:other']);
+    repo
+      .commit()
+      .branch()
+      .write({ 'evalatch.yaml': quizConfig({ judge: 'openai:other' }) });
+    expect(kinds(await repo.report(['check']))).toEqual([]);
+    world.passes = () => true;
+    await repo.run(['calibrate', 'gold.json', '--no-cache']);
+    expect(kinds(await repo.report(['check']))).toEqual(['uncalibrated-judge']);
+  });
+
   it('is no finding where no check is judged', async () => {
     const { repo } = await judgedQuiz({ cases: quizCases(2) });
     const run = await repo

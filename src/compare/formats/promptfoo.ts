@@ -42,6 +42,7 @@ const resultRow = z.object({
       gradedScore: z.number().optional(),
       prompt: z.string(),
       case: z.string(),
+      judgeSettings: z.array(z.string()).optional(),
       judges: z.array(z.object({ fingerprint: z.string() })).optional(),
     })
     .optional(),
@@ -161,6 +162,7 @@ function caseOf({ testCase, vars, evalatch }: ResultRow): CaseFacts {
     input,
     tags: [...new Set([...asList(testCase?.tags), ...asList(testCase?.metadata?.tags)].map(asText))],
     checks,
+    judgeSettings: evalatch?.judgeSettings,
     isChecked: assertions?.length !== 0,
   };
 }

@@ -1,13 +1,15 @@
 /** The rows of promptfoo's results file. What only evalatch knows is under each row's `evalatch`. */
 
+import { singleChecks } from '../../checks/check.ts';
 import type { CheckResult } from '../../checks/grade.ts';
+import { judgeFingerprint } from '../../checks/judge-fingerprint.ts';
 import { judgesOf } from '../../checks/judges-in-use.ts';
 import type { EvalResult, EvalRow } from '../../eval/result.ts';
 import { countsAs } from '../../eval/verdict.ts';
 import type { Answer } from '../../providers/provider.ts';
 import type { Case, Prompt, Target } from '../../suite/suite.ts';
 import { promptName } from '../../suite/targets.ts';
-import { digest, getOrAdd, parseJson } from '../../support/values.ts';
+import { digest, fingerprint, getOrAdd, parseJson } from '../../support/values.ts';
 
 export const FORMAT_VERSION = 1;
 
@@ -99,8 +101,15 @@ function count(usage: ReturnType<typeof noTokens>, answer: Answer | undefined, i
 
 /** Who graded the row, by fingerprint, and the models that served its verdicts. */
 function judgesIn({ trial, judged }: EvalRow): object | undefined {
-  const judges = [...judgesOf([trial.testCase], trial.judge)].map(([fingerprint, { id }]) => ({ id, fingerprint }));
-  return judges.length > 0 ? { judges, judgedBy: [...new Set(judged.flatMap(({ model }) => model ?? []))] } : undefined;
+  const judges = [...judgesOf([trial.testCase], trial.judge)].map(([key, { id }]) => ({ id, fingerprint: key }));
+  const judgedChecks = singleChecks(trial.testCase.checks).filter(({ isJudged }) => isJudged);
+  if (judgedChecks.length === 0) return undefined;
+  // A check may inherit these, and then its assertion does not show them.
+  const settings = judgedChecks.map(({ rubricPrompt, judge }) =>
+    fingerprint([rubricPrompt?.value, judge?.embeds && judgeFingerprint(judge)]),
+  );
+  const judgedBy = [...new Set(judged.flatMap(({ model }) => model ?? []))];
+  return { judges, judgedBy, judgeSettings: [...new Set(settings)] };
 }
 
 function namesOf({ label, prompt }: Target): object {

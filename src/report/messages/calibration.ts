@@ -7,6 +7,8 @@ const en = {
     `${percent(rate)} (${count} of ${of}; ${percent(low)} to ${percent(high)})`,
   agrees: (id: string, rate: number, bar: number, passes: boolean) =>
     `${id} agrees with ${percent(rate)} of the labels, ${passes ? 'at or above' : 'under'} the ${percent(bar)} required.`,
+  byChance: (id: string) =>
+    `But ${id} does little better than always giving the usual label. Add answers of the rarer label, and measure again.`,
   cheapest: (id: string) => `The cheapest judge that passes is ${id}.`,
   best: (id: string) => `No passing judge has a known price; the one that agrees most is ${id}.`,
   labels: {
@@ -44,6 +46,7 @@ const zh: typeof en = {
     `${percent(rate)}（${count}/${of}；区间 ${percent(low)} 至 ${percent(high)}）`,
   agrees: (id, rate, bar, passes) =>
     `${id} 与标注的一致率为 ${percent(rate)}，${passes ? '达到' : '低于'}要求的 ${percent(bar)}。`,
+  byChance: (id) => `但 ${id} 与一律给出多数标注相差无几。请补充较少一类的回答后重新校准。`,
   cheapest: (id) => `达标的评审模型中，${id} 最便宜。`,
   best: (id) => `达标的评审模型价格均未知；一致率最高的是 ${id}。`,
   labels: {

@@ -36,7 +36,7 @@ const en = {
     yardstick: (names) => `Passes only by this change's edits to the suite, or no longer fits: ${names}`,
     'baseline-lowered': (names) => `${names} is lowered or removed without a signed reason`,
     'uncalibrated-judge': (names) =>
-      `The judge changes to ${names}, which has no passing calibration record (run "evalatch calibrate GOLD" and commit it)`,
+      `The judge changes to ${names}, which has no passing calibration record for its settings and grading prompt (run "evalatch calibrate GOLD" and commit it)`,
     leak: (names) => `A prompt now holds the input or the reference answer of: ${names} ("evalatch audit" shows where)`,
   } as Wordings,
   scope: { target: 'target', tag: 'tag', metric: 'metric' },
@@ -147,7 +147,7 @@ const zh: typeof en = {
     yardstick: (names) => `只因本次改动修改了用例集才通过，或已不再适用：${names}`,
     'baseline-lowered': (names) => `${names} 被调低或删除，且没有署名的理由`,
     'uncalibrated-judge': (names) =>
-      `评审模型改为 ${names}，但没有达标的校准记录（请运行 "evalatch calibrate GOLD" 并提交记录）`,
+      `评审模型改为 ${names}，但它在当前设置和评分提示词下没有达标的校准记录（请运行 "evalatch calibrate GOLD" 并提交记录）`,
     leak: (names) => `提示词中出现了以下用例的输入或参考答案：${names}（用 "evalatch audit" 查看位置）`,
   },
   scope: { target: '被测对象', tag: '标签', metric: '指标' },

@@ -2,6 +2,7 @@ import type { AuditFinding, AuditResult } from '../../audit/result.ts';
 import { groupBy } from '../../support/values.ts';
 import { audit } from '../messages/audit.ts';
 import { type Item, type Outline, placeOf } from '../outline.ts';
+import { graderName } from './calibration.ts';
 
 type Words = (typeof audit)['en'];
 
@@ -49,7 +50,7 @@ function itemsOf(finding: AuditFinding, say: Words): Item[] {
     case 'unnamed-judge':
       return [{ text: say.unnamed(names) }];
     case 'uncalibrated-judge':
-      return [{ text: say.uncalibrated(names) }];
+      return [{ text: say.uncalibrated(graderName({ id: names, ...finding })) }];
     case 'stale-baseline':
       return [{ text: say.stale(finding, place) }];
     case 'cannot-fail':

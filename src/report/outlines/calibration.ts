@@ -28,11 +28,12 @@ export function calibrationOutline(result: CalibrationResult): Outline {
     headline: say.headline[verdict],
     reasons: [
       ...(cheapest ? [(cheapest.usdPerGrade === undefined ? say.best : say.cheapest)(cheapest.id)] : []),
-      ...judges.map(({ id, agreement, passes }) => say.agrees(id, agreement.rate, minAgreement, passes)),
+      ...judges.map((judge) => say.agrees(graderName(judge), judge.agreement.rate, minAgreement, judge.passes)),
+      ...judges.filter(isNoBetterThanChance).map((judge) => say.byChance(graderName(judge))),
     ],
     warnings: result.warnings,
     sections: [
-      ...judges.map(({ id, disagreements }) => ({ title: say.disagreements(id), items: disagreements.map(itemOf) })),
+      ...judges.map((it) => ({ title: say.disagreements(graderName(it)), items: it.disagreements.map(itemOf) })),
       { title: labels.judges, table: only ? [] : comparison(judges, say) },
     ],
     totals: [
@@ -63,13 +64,22 @@ function figuresOf(judge: JudgeCalibration, { labels, share }: Words): Outline['
 function comparison(judges: readonly JudgeCalibration[], { labels }: Words): string[][] {
   const header = ['judge', 'agreement', 'kappa', 'falsePasses', 'falseFails', 'selfAgreement', 'price'] as const;
   const rows = judges.map((judge) => [
-    `${judge.passes ? '✓' : '✗'} ${judge.id}`,
+    `${judge.passes ? '✓' : '✗'} ${graderName(judge)}`,
     `${percent(judge.agreement.rate)} (${judge.agreement.interval.map(percent).join('–')})`,
     kappaOf(judge),
     ...[judge.falsePasses, judge.falseFails, judge.selfAgreement].map((share) => percent(share?.rate)),
     judge.usdPerGrade === undefined ? '–' : dollars(1000 * judge.usdPerGrade),
   ]);
   return [header.map((name) => labels[name]), ...rows];
+}
+
+/** Where most answers are good, a judge that passes everything agrees with most labels. */
+function isNoBetterThanChance({ passes, kappa = 1, falsePasses, falseFails }: JudgeCalibration): boolean {
+  return passes && falsePasses !== undefined && falseFails !== undefined && kappa < 0.2;
+}
+
+export function graderName({ id, rubricPrompt }: Pick<JudgeCalibration, 'id' | 'rubricPrompt'>): string {
+  return rubricPrompt ? `${id} (rubricPrompt, ${rubricPrompt})` : id;
 }
 
 export function kappaOf({ kappa }: JudgeCalibration): string {

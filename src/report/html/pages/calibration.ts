@@ -2,7 +2,7 @@ import type { CalibrationResult, JudgeCalibration, Share } from '../../../judge/
 import { calibration } from '../../messages/calibration.ts';
 import { type Messages, messagesIn } from '../../messages/index.ts';
 import { percent } from '../../numbers.ts';
-import { calibrationOutline, kappaOf } from '../../outlines/calibration.ts';
+import { calibrationOutline, graderName, kappaOf } from '../../outlines/calibration.ts';
 import type { Figure, Page, Section } from '../page.ts';
 import { listSection, problemItems, usageFigures, VERDICT_TONES } from './shared.ts';
 
@@ -57,7 +57,7 @@ function figuresOf(judge: JudgeCalibration, { labels }: Words, { page }: Message
   ];
 }
 
-function confusionOf({ id, confusion }: JudgeCalibration, { rulings }: Words, { page }: Messages): Section {
+function confusionOf({ confusion, ...judge }: JudgeCalibration, { rulings }: Words, { page }: Messages): Section {
   const verdicts = ['pass', 'fail', 'unclear'] as const;
   const rows = (['pass', 'fail'] as const).map((label) => [
     page.labelled(rulings[label]),
@@ -71,7 +71,7 @@ function confusionOf({ id, confusion }: JudgeCalibration, { rulings }: Words, { 
   ]);
   return {
     kind: 'table',
-    title: id,
+    title: graderName(judge),
     header: ['', ...verdicts.map((ruling) => page.judged(rulings[ruling]))],
     rows,
     isHalf: true,
