@@ -14,7 +14,7 @@ export interface Loan {
   kind: 'dependencies' | 'settings' | 'data';
 }
 
-const BUILT = /\.([cm]?js|pyc|pyd|so|dylib|dll|exe|node|wasm|class|jar|tsbuildinfo)$/;
+const BUILT = /\.([cm]?js|pyc|pyd|pyz|pex|so|dylib|dll|exe|node|wasm|class|jar|tsbuildinfo)$/;
 const CODE = /\.(py|[cm]?ts|tsx|jsx)$/;
 const ENTRIES_EXAMINED = 2000;
 
@@ -43,22 +43,31 @@ function kindOf(source: string): Loan['kind'] | undefined {
     const isCompiledProgram = !name.includes('.') && (stats.mode & 0o111) !== 0;
     return BUILT.test(name) || isCompiledProgram ? undefined : 'data';
   }
-  const isEnvironment = ['pyvenv.cfg', 'conda-meta'].some((mark) => fs.existsSync(join(source, mark)));
-  if (name === 'node_modules' || isEnvironment) return 'dependencies';
+  if (isDependencies(source)) return 'dependencies';
   return !stats.isDirectory() || isBuildFolder(source) || name === 'target' || holdsCode(source) ? undefined : 'data';
 }
 
+export function isDependencies(dir: string): boolean {
+  const isEnvironment = ['pyvenv.cfg', 'conda-meta'].some((mark) => fs.existsSync(join(dir, mark)));
+  return basename(dir) === 'node_modules' || isEnvironment;
+}
+
 function holdsCode(dir: string): boolean {
+  for (const path of pathsUnder(dir)) if (BUILT.test(path) || CODE.test(path)) return true;
+  return false;
+}
+
+/** The nearest first, and of a large folder only those. */
+export function* pathsUnder(dir: string): Generator<string> {
   const folders = [dir];
   let examined = 0;
   for (const folder of folders) {
     for (const entry of ignoringErrors(() => fs.readdirSync(folder, { withFileTypes: true })) ?? []) {
-      if (BUILT.test(entry.name) || CODE.test(entry.name)) return true;
+      yield join(folder, entry.name);
       if (entry.isDirectory()) folders.push(join(folder, entry.name));
-      if (++examined > ENTRIES_EXAMINED) return false;
+      if (++examined > ENTRIES_EXAMINED) return;
     }
   }
-  return false;
 }
 
 /** Links each package by itself, so that those of the repository's own workspace can lead into the checkout. */

@@ -7,11 +7,11 @@ import { loadSuite } from '../suite/load.ts';
 import type { Suite } from '../suite/suite.ts';
 import type { Defer } from '../support/cleanup.ts';
 import { refuse } from '../support/problems.ts';
-import { once } from '../support/values.ts';
+import { asList, fingerprint, once } from '../support/values.ts';
 import type { Environment } from '../workers/user-code.ts';
 import { borrowIgnored } from './borrow.ts';
 import { type Checkout, checkOut } from './checkout.ts';
-import { isolatedEnvironment, setUp } from './isolate.ts';
+import { isolatedEnvironment } from './isolate.ts';
 
 /** What it takes to load head's suite as it stood at another commit. */
 export interface Context {
@@ -41,23 +41,27 @@ export async function sideIn(
 
   let suite: Suite | undefined;
   let env: Environment = options.env ?? process.env;
-  const prepare = once(() => {
-    checkout.need();
-    // Head's command serves a base that has none yet.
-    const [commands = []] = [suite, head.suite].map(setupOf).filter(({ length }) => length > 0);
-    return setUp(commands, config ? dirname(config) : cwd, isolatedEnvironment(env, checkout), loans);
+  // Head's command serves a base that has none yet.
+  const setup = (): string[] => [suite, head.suite].map(setupOf).find(({ length }) => length > 0) ?? [];
+  const prepare = once(async () => {
+    const { fenceIn } = await import('./fence.ts');
+    const suites = () => [head.suite, ...asList(suite)];
+    return fenceIn({ checkout, loans, head, suites, setup: setup(), cwd: config ? dirname(config) : cwd, env }, defer);
   });
   if (setupOf(head.suite).length > 0 && (await head.ignoredInputs()).length > 0) await prepare();
 
   const isolate = async (own: Environment): Promise<Environment> => {
     env = own;
-    return { ...isolatedEnvironment(suite?.workspace.dotenv ?? {}, checkout), ...(await prepare()) };
+    return { ...isolatedEnvironment(suite?.workspace.dotenv ?? {}, checkout), ...(await prepare()).env };
   };
   const { translate, need } = checkout;
   suite = await loadSuite({ ...options, config }, { cwd, revision: name, translate, need, isolate });
   const { code } = suite.workspace;
   defer(() => code.stop());
-  return new Side(suite, async () => checkout, head.outputs);
+  code.adapt = async (words, from) => (await prepare()).adapt(words, from);
+  // What base answered without its build must not be used once `setup` makes one.
+  const build = async () => (setup().length > 0 && (await (await head.tree()).build()) ? fingerprint(setup()) : '');
+  return new Side(suite, async () => ({ ...checkout, build }), head.outputs);
 }
 
 function setupOf(suite: Suite | undefined): string[] {

@@ -3,7 +3,7 @@ import { checkOutputs, spareInputs, writeOutputs } from '../report/files/outputs
 import { loadHead, type Side } from '../run/side.ts';
 import { withCleanup } from '../support/cleanup.ts';
 import { locate } from '../support/locate.ts';
-import { InputError } from '../support/problems.ts';
+import { InputError, type LocatedProblem } from '../support/problems.ts';
 import { noteFindings } from '../waivers/last-findings.ts';
 import { describe } from './describe.ts';
 import { Drawer } from './drawing.ts';
@@ -50,8 +50,21 @@ async function runGate(gate: Gate, options: CheckOptions): Promise<GateResult> {
   const decision = await excuseBrittle(gate, drawer, await drawer.run(decide(question)));
   const settled = await settle(gate, drawer, decision, ruled);
   const result = { ...(await describe(gate, drawer, decision, gate.subset)), ...settled };
+  result.problems.push(...(await unbuiltBase(gate, result)));
   const verdict = verdictOf(result);
   if (verdict !== 'block' || options.blame === false) return { ...result, verdict };
   const { explain } = await import('../blame/explain.ts');
   return { ...result, verdict, blame: await explain(gate, drawer, decision, options) };
+}
+
+/** An app that misses its build may answer all the same, and head would never look worse than that. */
+async function unbuiltBase(
+  { sides: { base, head, change } }: Gate,
+  { passRate }: GateResult,
+): Promise<LocatedProblem[]> {
+  if (passRate.base !== 0 || !base || !change || base === head) return [];
+  const apps = [base, head].flatMap(({ suite }) => suite.providers).filter(({ kind }) => kind === 'app');
+  if (apps.length === 0 || apps.some(({ setup }) => setup) || !(await (await head.tree()).build())) return [];
+  const message = 'Base passes no case, and it ran without the build that the working tree has.';
+  return [{ message, fix: 'Give the provider a "setup" command that builds it.' }];
 }

@@ -1,7 +1,8 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { CallError } from '../net/call-error.ts';
 import { packageFile } from '../support/package.ts';
+import { refuse } from '../support/problems.ts';
 import { getOrAdd, once } from '../support/values.ts';
 import { type Child, startChild } from './children.ts';
 import { WorkerPool } from './pool.ts';
@@ -23,6 +24,8 @@ const PYTHON_IN_VENV = process.platform === 'win32' ? 'Scripts/python.exe' : 'bi
 
 /** Runs one side's code, always in other processes: a crash stays there, and the two sides never share a module. */
 export class UserCode {
+  /** A checkout may run a command line in another form. */
+  adapt?: (words: string[], cwd: string) => Promise<string[]>;
   readonly #pools = new Map<string, WorkerPool>();
   readonly #prepared: () => Promise<Environment>;
   /** What was set after the first process had started. */
@@ -68,7 +71,7 @@ export class UserCode {
         canShare: !isPython,
       });
     });
-    return pool.call(call, timeoutMs);
+    return pool.call(call, timeoutMs).finally(() => heedAlarm(prepared));
   }
 
   /** Runs a command to its end, and returns what it printed. */
@@ -78,9 +81,10 @@ export class UserCode {
     options: { cwd: string; timeoutMs: number; shell?: boolean },
   ): Promise<string> {
     const env = this.#environment(await this.#prepared());
+    const [program = command, ...words] = (await this.adapt?.([command, ...args], options.cwd)) ?? [command, ...args];
     let child: Child;
     try {
-      child = startChild(command, args, { cwd: options.cwd, shell: options.shell, env });
+      child = startChild(program, words, { cwd: options.cwd, shell: options.shell, env });
     } catch (error) {
       throw new CallError('rejected', `Can't pass this input to ${command}: ${(error as NodeJS.ErrnoException).code}.`);
     }
@@ -98,6 +102,7 @@ export class UserCode {
     const timer = setTimeout(abandon, options.timeoutMs, `gave no answer in ${options.timeoutMs / 1000} s.`);
     const { ok, summary } = await child.ended;
     clearTimeout(timer);
+    heedAlarm(env);
     if (!ok || overrun) throw new CallError('crash', `${command} ${overrun ?? summary}`);
     return stdout;
   }
@@ -106,6 +111,17 @@ export class UserCode {
     await this.#beforeStop?.().catch(() => {});
     await Promise.all(Array.from(this.#pools.values(), (pool) => pool.stop()));
   }
+}
+
+/** Base's processes note in a file what they could not be kept from: an app may swallow an error and answer anyway. */
+function heedAlarm({ EVALATCH_ALARM: alarm }: Environment): void {
+  const [program] = alarm && existsSync(alarm) ? readFileSync(alarm, 'utf8').split('\n') : [];
+  if (!program) return;
+  refuse(
+    undefined,
+    `Base would run ${program}, which holds this change, so the two can't be compared.`,
+    'Give the provider a "setup" command that builds or installs it, and call it by its name or by a relative path.',
+  );
 }
 
 /** The interpreter that is named, else the active environment's, else the nearest `.venv` above the file. */
