@@ -1,23 +1,25 @@
-import { existsSync, mkdirSync, readFileSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { mkdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import type { RunOptions } from '../run/options.ts';
 import { Side } from '../run/side.ts';
-import { CONFIG_NAMES } from '../suite/config.ts';
 import { loadSuite } from '../suite/load.ts';
 import type { Suite } from '../suite/suite.ts';
 import type { Defer } from '../support/cleanup.ts';
-import { refuse } from '../support/problems.ts';
+import { isInside } from '../support/paths.ts';
 import { asList, fingerprint, once } from '../support/values.ts';
 import type { Environment } from '../workers/user-code.ts';
-import { borrowIgnored } from './borrow.ts';
+import { borrowIgnored, type Loan } from './borrow.ts';
 import { type Checkout, checkOut } from './checkout.ts';
 import { isolatedEnvironment } from './isolate.ts';
+import { configInPlace, predecessorOf } from './predecessor.ts';
 
 /** What it takes to load head's suite as it stood at another commit. */
 export interface Context {
   head: Side;
   options: RunOptions;
   defer: Defer;
+  /** The commit is newer than the change, which began without this suite. */
+  isAhead?: boolean;
 }
 
 /** `undefined` where the commit has no such suite. `name` stands before its file names in messages. */
@@ -28,15 +30,20 @@ export async function sideAt(commit: string, name: string, context: Context): Pr
   return sideIn(await checkOut(root, commit, context.defer, expected), name, context);
 }
 
-export async function sideIn(
-  checkout: Checkout,
-  name: string,
-  { head, options, defer }: Context,
-): Promise<Side | undefined> {
+export async function sideIn(checkout: Checkout, name: string, context: Context): Promise<Side | undefined> {
+  const { head, isAhead } = context;
+  const { configPath } = head.suite;
   const loans = await borrowIgnored(checkout);
-  const config = head.suite.configPath && (await counterpartOf(head.suite.configPath, checkout, head));
-  if (head.suite.configPath && !config) return undefined;
-  const cwd = checkout.translate(head.suite.workspace.cwd);
+  const load = (config?: string): Promise<Side> => loadSide({ checkout, loans, config, name }, context);
+  const config = configPath && configInPlace(configPath, checkout);
+  return configPath && !config ? predecessorOf({ checkout, head, load, isAhead }) : load(config);
+}
+
+async function loadSide(
+  { checkout, loans, config, name }: { checkout: Checkout; loans: Loan[]; config?: string; name: string },
+  { head, options, defer }: Context,
+): Promise<Side> {
+  const cwd = await cwdIn(checkout, config, head.suite);
   mkdirSync(cwd, { recursive: true });
 
   let suite: Suite | undefined;
@@ -64,40 +71,14 @@ export async function sideIn(
   return new Side(suite, async () => ({ ...checkout, build }), head.outputs);
 }
 
+/** A suite that moved to a new folder and is run from there was run from its old one. */
+async function cwdIn(checkout: Checkout, config: string | undefined, { workspace }: Suite): Promise<string> {
+  const cwd = checkout.translate(workspace.cwd);
+  if (!config || workspace.cwd !== workspace.dir || dirname(config) === cwd) return cwd;
+  const isOld = [...(await checkout.snapshot()).keys()].some((path) => isInside(cwd, join(checkout.root, path)));
+  return isOld ? cwd : dirname(config);
+}
+
 function setupOf(suite: Suite | undefined): string[] {
   return [...new Set(suite?.providers.flatMap(({ setup }) => setup ?? []))];
-}
-
-/** Renaming or moving the config must not make a suite look new. */
-async function counterpartOf(configPath: string, checkout: Checkout, head: Side): Promise<string | undefined> {
-  const same = checkout.translate(configPath);
-  const alike = CONFIG_NAMES.includes(basename(configPath))
-    ? CONFIG_NAMES.map((name) => join(dirname(same), name))
-    : [];
-  for (const path of [same, ...alike]) checkout.need(path);
-  const found = [same, ...alike].find((path) => existsSync(path));
-  if (found) return found;
-
-  checkout.need();
-  const kept = await (await head.tree()).snapshot();
-  const gone = [...(await checkout.snapshot()).keys()].filter(
-    (path) => !kept.has(path) && /\.(ya?ml|json|[cm]?[jt]s)$/.test(path),
-  );
-  const [config, ...others] = gone.filter((path) => looksLikeConfig(join(checkout.root, path)));
-  if (others.length > 0) {
-    refuse(
-      undefined,
-      `Can't tell which config this one replaces: ${[config, ...others].join(', ')}.`,
-      'Move one config at a time.',
-    );
-  }
-  return config && join(checkout.root, config);
-}
-
-function looksLikeConfig(path: string): boolean {
-  const text = existsSync(path) ? readFileSync(path, 'utf8') : '';
-  return (
-    CONFIG_NAMES.includes(basename(path)) ||
-    (/\b(providers|targets)["']?:/.test(text) && /\b(tests|scenarios)["']?:/.test(text))
-  );
 }

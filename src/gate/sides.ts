@@ -86,7 +86,9 @@ async function sidesOfCommits(context: Context, options: CheckOptions): Promise<
   const { sideAt } = await import('../checkout/side.ts');
   const base = await sideAt(forkPoint, name, context).catch((error) => explainBrokenBase(error, name));
   const latest =
-    tip === forkPoint ? undefined : await sideAt(tip, name, context).catch((error) => explainBrokenBase(error, name));
+    tip === forkPoint
+      ? undefined
+      : await sideAt(tip, name, { ...context, isAhead: !base }).catch((error) => explainBrokenBase(error, name));
   if (!base && latest) names.base.commit = tip;
   return { ...known, base: base ?? latest, rules: latest ?? base ?? head, warnings };
 }
