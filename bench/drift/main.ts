@@ -17,7 +17,7 @@ const HARMS = {
   'three broken': broken(3),
   '6 points, spread': spread(6),
   '10 points, spread': spread(10),
-  '20 points, spread': spread(20),
+  '15 points, spread': spread(15),
 };
 const { source, main: profiles } = loadProfiles();
 const suites = profiles.flatMap((profile) => [30, 100].map((size) => ({ profile, size })));

@@ -18,7 +18,8 @@ const CONVINCING_ODDS = 25;
 const FEW_SAMPLES = 4;
 const MAX_TRIAGE_ROUNDS = 5;
 const MAX_PAIRS = 40;
-const MAX_SAMPLES_AGAINST_RECORD = 60;
+/** A record with a failure in it needs the larger size, and only a case that hardly ever passes gets that far. */
+const SAMPLES_AGAINST_RECORD = { usual: 60, most: 150 };
 
 /**
  * Whether a few more samples leave the case worth confirming. Most flaky cases end here. They are head's, unless base's
@@ -78,7 +79,7 @@ export function* confirmByPairs<Ask, Got>(
 }
 
 /**
- * For a base that can't be run: Fisher's exact test against its record, at two sizes fixed in advance. The record also
+ * For a base that can't be run: Fisher's exact test against its record, at three sizes fixed in advance. The record also
  * picked the case, so `alpha` must be a share for every case that could have been picked.
  */
 export function* confirmByRecord(
@@ -94,8 +95,15 @@ export function* confirmByRecord(
   });
   let enough = 1;
   const isEnough = () => bestChance([{ base, head: { samples: enough, passes: 0 } }]) <= alpha / 2;
-  while (enough < MAX_SAMPLES_AGAINST_RECORD && !isEnough()) enough++;
-  for (const size of [enough, MAX_SAMPLES_AGAINST_RECORD]) {
+  const { usual, most } = SAMPLES_AGAINST_RECORD;
+  while (enough < usual && !isEnough()) enough++;
+  for (const [size, share] of [
+    [enough, 1 / 2],
+    [usual, 1 / 4],
+    [most, 1 / 4],
+  ] as const) {
+    const atBest = { base, head: { samples: size, passes: tableOf().head.passes } };
+    if (size === most && (!isOfPasses || exactChance([atBest]) > alpha * share)) break;
     while (heads.length < size) {
       const drawn = yield* drawHeads(Math.min(size - heads.length, heads.length));
       if (drawn.length === 0) return looksBroken(tableOf()) ? 'open' : 'no';
@@ -103,7 +111,7 @@ export function* confirmByRecord(
       if (!looksBroken(tableOf())) return 'no';
     }
     // Of scores and crashes, a record keeps too little for an exact test.
-    if (isOfPasses && exactChance([tableOf(size)]) <= alpha / 2) return 'yes';
+    if (isOfPasses && exactChance([tableOf(size)]) <= alpha * share) return 'yes';
   }
   return tableOf().head.passes === 0 ? 'open' : 'no';
 }

@@ -5,7 +5,7 @@ import type { Drawing } from './evidence.ts';
 import { holdFloor, readFloor } from './floor.ts';
 import { type Gauge, gaugesOf } from './gauges.ts';
 import { Ledger } from './ledger.ts';
-import { exceeds } from './limits.ts';
+import { exceeds, type Limits } from './limits.ts';
 import { holdOutputDrift } from './output-drift.ts';
 import { changedTargets, hasSomethingToGate, openLogs, type Question, type Target } from './question.ts';
 import { dropAgainstRecord } from './recorded-drop.ts';
@@ -54,8 +54,10 @@ export function* decide(question: Question): Drawing<Decision> {
   const share = MEANS_ALLOWANCE / gauges.length;
   const pairedShare = (share * gauges.filter(usesPairs).length) / open.filter(usesPairs).length;
   for (const gauge of open) {
-    const effort = { alpha: usesPairs(gauge) ? pairedShare : share, isBrief: isBrief(gauge) };
-    inquiry.readings.set(gauge, yield* hold(gauge, effort, ledger));
+    // Any of the runs that competed might have become the record, so they divide its share.
+    const alpha = usesPairs(gauge) ? pairedShare : share / (isDrop(gauge) ? (question.bestOf ?? 1) : 1);
+    const effort = { alpha, isBrief: isBrief(gauge) };
+    inquiry.readings.set(gauge, yield* hold(gauge, effort, ledger, limits));
   }
   yield* settleCases(SUSPICIOUS_ODDS_LATER);
   for (const target of targets) yield* hunt.revisitWaived(target);
@@ -67,10 +69,10 @@ export function* decide(question: Question): Drawing<Decision> {
   return { ...conclude(inquiry), budgetLeft: ledger.left };
 }
 
-function hold(gauge: Gauge, effort: Effort, ledger: Ledger): Drawing<DropReading> {
+function hold(gauge: Gauge, effort: Effort, ledger: Ledger, limits: Limits): Drawing<DropReading> {
   if (gauge.kind === 'min-pass-rate') return holdFloor(gauge, effort, ledger);
   if (gauge.kind === 'output-drift') return holdOutputDrift(gauge, effort, ledger);
-  return usesPairs(gauge) ? survey(compare(gauge), effort, ledger) : dropAgainstRecord(gauge, effort, ledger);
+  return usesPairs(gauge) ? survey(compare(gauge), effort, ledger) : dropAgainstRecord(gauge, effort, ledger, limits);
 }
 
 function isDrop({ kind }: Gauge): boolean {

@@ -1,9 +1,12 @@
 import { sumBy } from '../support/numbers.ts';
 import type { Count } from './decision.ts';
+import { exceeds } from './limits.ts';
 
 export interface Table {
   base: Count;
   head: Count;
+  /** What one pass counts for: a whole number that must not depend on which side the passes came from. */
+  weight?: number;
 }
 
 /** Chances of the whole numbers from `first` on. */
@@ -13,6 +16,8 @@ interface Distribution {
 }
 
 const NEGLIGIBLE = 1e-18;
+/** Sizes are rounded up to this many steps, which keeps the sum's distribution short. */
+const SIZE_STEPS = 6;
 
 /**
  * Fisher's one-sided exact test, stratified by case: the chance that head gets this few of the passes if, within each
@@ -23,16 +28,30 @@ export function exactChance(tables: readonly Table[]): number {
     const passes = base.passes + head.passes;
     return passes > 0 && passes < base.samples + head.samples;
   });
-  const seen = sumBy(open, ({ head }) => head.passes);
-  const expected = sumBy(
-    open,
+  const weighed = (value: (table: Table) => number): number => sumBy(open, (it) => (it.weight ?? 1) * value(it));
+  const seen = weighed(({ head }) => head.passes);
+  const expected = weighed(
     ({ base, head }) => ((base.passes + head.passes) * head.samples) / (base.samples + head.samples),
   );
   // Hoeffding's bound settles huge, clear cases without the convolution.
-  const bound = Math.exp((-2 * Math.max(0, expected - seen) ** 2) / sumBy(open, ({ head }) => head.samples));
+  const range = weighed(({ base, head, weight = 1 }) => weight * Math.min(base.samples, head.samples));
+  const bound = Math.exp((-2 * Math.max(0, expected - seen) ** 2) / range);
   if (bound < NEGLIGIBLE) return bound;
-  const { first, chances } = open.map(headPasses).reduce(convolve, { first: 0, chances: [1] });
+  const { first, chances } = open.reduce(withTable, { first: 0, chances: [1] });
   return sumBy(chances.slice(0, Math.max(0, seen - first + 1)), (chance) => chance);
+}
+
+/** The chance of losses that outweigh the gains by this much, if each could as well have had the other sign. */
+export function signChance(losses: readonly number[]): number {
+  const largest = losses.reduce((most, loss) => Math.max(most, Math.abs(loss)), 0);
+  const tables = losses
+    .filter((loss) => exceeds(Math.abs(loss), 0))
+    .map((loss) => ({
+      base: { samples: 1, passes: Number(loss > 0) },
+      head: { samples: 1, passes: Number(loss < 0) },
+      weight: Math.ceil((SIZE_STEPS * Math.abs(loss)) / largest),
+    }));
+  return exactChance(tables);
 }
 
 /** The lowest chance that tables of these sizes can give: base passing every sample, and head none. */
@@ -50,16 +69,19 @@ function headPasses({ base, head }: Table): Distribution {
   return { first, chances };
 }
 
-function convolve(left: Distribution, right: Distribution): Distribution {
-  const chances = new Array<number>(left.chances.length + right.chances.length - 1).fill(0);
-  right.chances.forEach((factor, shift) => {
-    left.chances.forEach((chance, index) => {
+function withTable(sum: Distribution, table: Table): Distribution {
+  const { weight = 1 } = table;
+  const own = headPasses(table);
+  const chances = new Array<number>(sum.chances.length + weight * (own.chances.length - 1)).fill(0);
+  own.chances.forEach((factor, step) => {
+    const shift = weight * step;
+    sum.chances.forEach((chance, index) => {
       chances[index + shift] = (chances[index + shift] ?? 0) + chance * factor;
     });
   });
   const from = chances.findIndex((chance) => chance > NEGLIGIBLE);
   const to = chances.findLastIndex((chance) => chance > NEGLIGIBLE);
-  return { first: left.first + right.first + from, chances: chances.slice(from, to + 1) };
+  return { first: sum.first + weight * own.first + from, chances: chances.slice(from, to + 1) };
 }
 
 function logChoose(total: number, chosen: number): number {

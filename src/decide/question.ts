@@ -7,6 +7,8 @@ import type { Limits } from './limits.ts';
 export interface Question {
   subjects: readonly Subject[];
   limits: Limits;
+  /** How many runs the records may be the best of, since a lower baseline never replaces a higher one. */
+  bestOf?: number;
   /** Waived cases keep running, but neither settle the verdict nor count in the mean. */
   isWaived?: (finding: Scope & { kind: MeasuredKind }) => boolean;
 }

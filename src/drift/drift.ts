@@ -6,7 +6,7 @@ import type { Context } from '../checkout/side.ts';
 import { limitsOf } from '../gate/limits.ts';
 import { emptyResult } from '../gate/summarise.ts';
 import { type Baseline, readBaseline } from '../records/baseline.ts';
-import type { Night } from '../records/history.ts';
+import { contenders } from '../records/history.ts';
 import { recordPath } from '../records/paths.ts';
 import { signature } from '../records/signature.ts';
 import { readWaivers } from '../records/waivers.ts';
@@ -158,12 +158,6 @@ async function requireSense(
     );
   if (!options.anyBranch) await requireDefaultBranch(head);
   if (options.reason !== undefined) await signature(head.suite, options);
-}
-
-/** The nights that the baseline had to beat. A signed lowering starts the count afresh. */
-function contenders(nights: readonly Night[], baseline: Baseline | undefined): number {
-  const since = baseline?.lowered?.at ?? '';
-  return 1 + nights.filter(({ at, offeredAsBaseline }) => offeredAsBaseline && at > since).length;
 }
 
 /** The samples that every case got. Those drawn to confirm a suspicion would bias the counts. */

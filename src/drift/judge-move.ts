@@ -1,4 +1,4 @@
-import { spreadWealth } from '../decide/betting.ts';
+import { signChance } from '../decide/exact.ts';
 import { exceeds } from '../decide/limits.ts';
 import { type Measure, PASS, SCORE } from '../decide/measure.ts';
 import { meanBy } from '../support/numbers.ts';
@@ -19,8 +19,8 @@ export function judgeMove(cases: readonly Observed[], measure: Measure): number 
 export function judgeMoved(cases: readonly Observed[], limit: number): JudgeReport['moved'] {
   for (const measure of [PASS, SCORE]) {
     const move = judgeMove(cases, measure);
-    const gains = cases.flatMap((it) => regradings(it, measure)).map((one) => Math.sign(one * move));
-    if (exceeds(Math.abs(move), limit) && spreadWealth(gains) >= 1 / JUDGE_ALLOWANCE)
+    const along = cases.flatMap((it) => regradings(it, measure)).map((one) => one * Math.sign(move));
+    if (exceeds(Math.abs(move), limit) && signChance(along) <= JUDGE_ALLOWANCE)
       return move < 0 ? 'stricter' : 'more-lenient';
   }
   return undefined;

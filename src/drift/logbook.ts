@@ -1,11 +1,8 @@
 import { decide } from '../decide/decide.ts';
 import type { Decision } from '../decide/decision.ts';
-import type { Drawn, Subject } from '../decide/evidence.ts';
+import type { Drawn } from '../decide/evidence.ts';
 import type { Question } from '../decide/question.ts';
 import type { Ask, Asking, Observed, Source, Watched } from './evidence.ts';
-
-/** Makes the screen draw a night's samples of every case. */
-const EVERY_CASE = '\u0000night';
 
 /** Gives out the indexes of draws, and files their outcomes. */
 export class Logbook {
@@ -24,6 +21,11 @@ export class Logbook {
     this.cases = [...this.originals.keys()];
   }
 
+  /** Of one sample. Prices become known as samples come in. */
+  costOf(observed: Observed): number {
+    return this.originals.get(observed)?.subject.drawCost ?? 1;
+  }
+
   /** Draws until each case has so many. */
   *fill(cases: readonly Observed[], source: Source, countOf: (observed: Observed) => number): Asking<void> {
     const lacking = (it: Observed) =>
@@ -32,11 +34,9 @@ export class Logbook {
   }
 
   /** The gate's own decision, with today's commit as head. */
-  *decide(question: Omit<Question, 'subjects'>, samples: number): Asking<Decision> {
-    const tagged = (it: Observed): Subject => ({ ...it.subject, tags: [...it.subject.tags, EVERY_CASE] });
-    const cases = new Map(this.cases.map((it) => [tagged(it), it]));
-    const limits = { ...question.limits, tags: { ...question.limits.tags, [EVERY_CASE]: { samples } } };
-    const deciding = decide({ ...question, subjects: [...cases.keys()], limits });
+  *decide(question: Omit<Question, 'subjects'>): Asking<Decision> {
+    const cases = new Map(this.cases.map((it) => [it.subject, it]));
+    const deciding = decide({ ...question, subjects: [...cases.keys()] });
     let step = deciding.next();
     while (!step.done) {
       const wanted = step.value.map(({ subject, kind }) => {
@@ -46,13 +46,10 @@ export class Logbook {
       const outcomes = (yield* this.draw(wanted.flat())).values();
       const drawnOf = (sides: (typeof wanted)[number]): Drawn =>
         Object.fromEntries(sides.map(([, source]) => [source === 'today' ? 'head' : 'base', outcomes.next().value]));
-      // Prices become known as samples come in.
-      for (const [subject, it] of cases) subject.drawCost = this.originals.get(it)?.subject.drawCost ?? 1;
+      for (const [subject, it] of cases) subject.drawCost = this.costOf(it);
       step = deciding.next(wanted.map(drawnOf));
     }
-    const { [EVERY_CASE]: _, ...ratesByTag } = step.value.ratesByTag;
-    const decided = step.value.cases.map((it) => ({ ...it, subject: cases.get(it.subject)?.subject ?? it.subject }));
-    return { ...step.value, ratesByTag, cases: decided };
+    return step.value;
   }
 
   private *draw(wanted: readonly (readonly [Observed, Source])[]): Asking<Observed[Source]> {

@@ -25,6 +25,8 @@ const NONE: Estimate = { value: 0, variance: 0 };
 const Z_95 = 1.96;
 /** A lesser cause is named where it is this many standard errors from nothing, and this share of the main one. */
 const LESSER = { errors: 3.5, share: 0.25 };
+/** In standard errors. */
+const CLEAR_LEAD = 2;
 
 /** Each case weighs the same. `undefined` where no case has the measure on both sides. */
 export function splitOf(cases: readonly Observed[], measure: Measure): Split | undefined {
@@ -43,13 +45,19 @@ export function splitOf(cases: readonly Observed[], measure: Measure): Split | u
   };
 }
 
+/** Whether more samples of the baseline's commit could change which step lost most. */
+export function isCloseCall(cases: readonly Observed[], measure: Measure): boolean {
+  const all = cases.flatMap((observed) => stepsOf(observed, measure) ?? []);
+  const [first = NONE, ...others] = worstFirst(all);
+  // Those samples count for the changes and against the provider, so their noise enters a lead twice.
+  const noise = 2 * Math.sqrt(overCases(all, 'changes').variance);
+  return others.some(({ value }) => value - first.value < CLEAR_LEAD * noise);
+}
+
 /** For a loss that is established: the step that lost most, and any other that clearly lost too. */
 export function attribute(cases: readonly Observed[], measure: Measure): Attribution {
   const all = cases.flatMap((observed) => stepsOf(observed, measure) ?? []);
-  const losses = [...CAUSES, 'unsplit' as const]
-    .map((part) => ({ part, ...overCases(all, part) }))
-    .filter(({ value }) => exceeds(-value, 0))
-    .sort((one, other) => one.value - other.value);
+  const losses = worstFirst(all).filter(({ value }) => exceeds(-value, 0));
   const most = losses[0]?.value ?? 0;
   const named = losses
     .filter(
@@ -71,6 +79,12 @@ export function regradings({ kept, regraded }: Observed, measure: Measure): numb
     const [before, after] = [then && measure.ofOutcome(then), measure.ofOutcome(now)];
     return now.status === 'error' || before === undefined || after === undefined ? [] : after - before;
   });
+}
+
+function worstFirst(all: readonly Steps[]): (Estimate & { part: Part })[] {
+  return [...CAUSES, 'unsplit' as const]
+    .map((part) => ({ part, ...overCases(all, part) }))
+    .sort((one, other) => one.value - other.value);
 }
 
 function overCases(all: readonly Steps[], part: Part): Estimate {

@@ -1,5 +1,6 @@
 import type { Context } from '../checkout/side.ts';
 import type { Question } from '../decide/question.ts';
+import { contenders, readHistory } from '../records/history.ts';
 import { readWaivers } from '../records/waivers.ts';
 import { Budget } from '../run/budget.ts';
 import { type Round, roundOf } from '../run/repeats.ts';
@@ -59,7 +60,10 @@ export async function openGate(context: Context, options: CheckOptions): Promise
     ...limitsOf(sides.rules.suite.gate, budget, plan.leftOut === 0 ? reference.file : undefined),
     samples,
   };
-  const question = { subjects: plan.entries.map(({ subject }) => subject), limits, isWaived: waivers.excuses };
+  const subjects = plan.entries.map(({ subject }) => subject);
+  const meetsRecord = reference.file && subjects.some(({ base }) => base === 'recorded');
+  const bestOf = meetsRecord ? contenders(readHistory(sides.rules.suite), reference.file) : undefined;
+  const question = { subjects, limits, bestOf, isWaived: waivers.excuses };
   return { context, sides, subset, plan, reference, waivers, budget, round, sampler, question };
 }
 

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { Suite } from '../suite/suite.ts';
+import type { Baseline } from './baseline.ts';
 import { recordPath } from './paths.ts';
 import { readRecord } from './record-file.ts';
 
@@ -43,6 +44,12 @@ export function asNight(value: unknown): Night | undefined {
 /** Oldest first. */
 export function readHistory(suite: Suite): Night[] {
   return readRecord(suite.workspace, recordPath(suite, 'history'), HISTORY_VERSION, historyFile)?.nights ?? [];
+}
+
+/** The runs that the baseline is the best of. A signed lowering starts the count afresh. */
+export function contenders(nights: readonly Night[], baseline: Baseline | undefined): number {
+  const since = baseline?.lowered?.at ?? '';
+  return 1 + nights.filter(({ at, offeredAsBaseline }) => offeredAsBaseline && at > since).length;
 }
 
 /** A line for each night, so that a diff shows only the new ones. */

@@ -60,6 +60,24 @@ describe('pass-rate-drop', () => {
     expect(gate(specs(1)).verdict).toBe('pass');
   });
 
+  it('is confirmed against the record for noisy scores of a small suite', () => {
+    const around =
+      (mean) =>
+      ({ luck }) =>
+        scored(mean + (luck - 0.5) / 5);
+    const specs = (mean) =>
+      cases(15, 1, around(mean), { base: 'recorded', record: { samples: 5, passes: 5, score: 0.85 } });
+    expect(gate(specs(0.72)).findings).toMatchObject([{ kind: 'score-drop', confirmed: true }]);
+    expect(reds(100, (seed) => gate(specs(0.85), {}, { seed }))).toBeLessThanOrEqual(1);
+  });
+
+  it('asks for more against a record that is the best of many runs', () => {
+    const lucky = [4, 4, 4, 3, 4, 3].flatMap((passes) => cases(5, 0.6, 0.6, { base: 'recorded', ...record(passes) }));
+    const redsAt = (bestOf) => reds(50, (seed) => gate(lucky, ANY_CASES, { seed, bestOf }));
+    expect(redsAt(1)).toBeGreaterThan(20);
+    expect(redsAt(100)).toBeLessThanOrEqual(2);
+  });
+
   it('says what a small budget could not rule out', () => {
     const run = gate(cases(30, 0.5, 0.5), { ...ANY_CASES, budget: 100 });
     expect(run.verdict).toBe('pass');
@@ -90,7 +108,7 @@ describe('pass-rate-drop', () => {
   it("says what it could not rule out where base can't be run", () => {
     const run = gate(cases(30, 0.6, 0.6, { base: 'recorded', ...record(3) }), { ...ANY_CASES, budget: 20 });
     expect(run.verdict).toBe('pass');
-    expect(run.unresolved.budget).toBe(90);
+    expect(run.unresolved.budget).toBe(120);
   });
 
   it('ends where draws are free', () => {

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { seeded } from '../../bench/verdict/simulate.ts';
 import { upperBound, Wealth } from '../../src/decide/betting.ts';
-import { exactChance } from '../../src/decide/exact.ts';
+import { exactChance, signChance } from '../../src/decide/exact.ts';
 import { cases, gate, gateSubjects, inState, record, reds, scored, toSubjects } from './suite.js';
 
 const RUNS = { seed: 20, numRuns: 150 };
@@ -162,4 +162,30 @@ it("matches Fisher's and McNemar's exact tests", () => {
     12,
   );
   expect(exactChance([table(5, 5, 5)])).toBe(1);
+});
+
+it('gives weighted tables the chance that counting every arrangement gives', () => {
+  const bits = fc.array(fc.constantFrom(0, 1), { minLength: 1, maxLength: 3 });
+  const sum = (values) => values.reduce((total, value) => total + value, 0);
+  const count = (side) => ({ samples: side.length, passes: sum(side) });
+  const picks = (pool, size) =>
+    size === 0 ? [0] : pool.flatMap((bit, at) => picks(pool.slice(at + 1), size - 1).map((rest) => bit + rest));
+  fc.assert(
+    fc.property(fc.array(fc.tuple(bits, bits, fc.integer({ min: 1, max: 6 })), { maxLength: 3 }), (strata) => {
+      let totals = [0];
+      for (const [base, head, weight] of strata)
+        totals = totals.flatMap((total) => picks([...base, ...head], head.length).map((own) => total + weight * own));
+      const seen = sum(strata.map(([, head, weight]) => weight * sum(head)));
+      const tables = strata.map(([base, head, weight]) => ({ base: count(base), head: count(head), weight }));
+      expect(exactChance(tables)).toBeCloseTo(totals.filter((total) => total <= seen).length / totals.length, 9);
+    }),
+    RUNS,
+  );
+});
+
+it('weighs signs by their size, on any scale', () => {
+  expect(signChance([0.3, 0.3, 0.3, -0.01, 0])).toBeCloseTo(2 / 16, 12);
+  expect(signChance([0.01, 0.01, 0.01, -0.3])).toBeCloseTo(9 / 16, 12);
+  expect(signChance(Array(10).fill(0.001))).toBeCloseTo(1 / 1024, 12);
+  expect(signChance([])).toBe(1);
 });

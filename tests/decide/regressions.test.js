@@ -115,6 +115,13 @@ describe('regressions', () => {
     expect(run.batches.flat().every(({ kind }) => kind === 'head')).toBe(true);
   });
 
+  it('confirms a break although the record has a failure and head a rare pass', () => {
+    const rarely = ({ index }) => (index % 50 === 30 ? 'pass' : 'fail');
+    const others = cases(99, 1, 1, { base: 'recorded', ...record(5) });
+    const run = gate([...cases(1, 1, rarely, { base: 'recorded', ...record(4) }), ...others]);
+    expect(run.findings).toMatchObject([{ kind: 'regression', case: 'c0', confirmed: true }]);
+  });
+
   it('is undecided where the record is too thin for that test', () => {
     const deployed = { base: 'recorded', ...record(1, 1) };
     expect(gate([...cases(1, 1, 0, deployed), ...cases(99, 1, 1, deployed)]).verdict).toBe('undecided');

@@ -26,9 +26,9 @@ export function gate(specs, limits = {}, options = {}) {
 }
 
 /** Like the sample store, it gives the n-th draw of a kind for a case the same outcome whenever it is asked for. */
-export function gateSubjects(subjects, limits = {}, { seed = 1, isWaived, errorsAt } = {}) {
+export function gateSubjects(subjects, limits = {}, { seed = 1, isWaived, errorsAt, bestOf } = {}) {
   const counts = new Map();
-  const question = { subjects, limits: { ...DEFAULT_LIMITS, ...limits }, isWaived };
+  const question = { subjects, limits: { ...DEFAULT_LIMITS, ...limits }, isWaived, bestOf };
   const run = drive(decide(question), ({ subject, kind }) => {
     const key = `${subject.target} ${subject.case} ${kind}`;
     const index = counts.get(key) ?? 0;

@@ -9,9 +9,9 @@ const nights = (count, run) => Array.from({ length: count }, (_, seed) => run(se
 
 describe('simulated nights', () => {
   it.each(['changes', 'provider', 'judge'])('name the cause when it is %s', (cause) => {
-    for (const harm of [broken(2), spread(15)]) {
-      const seen = nights(40, (random) => simulateNight({ ...world, cause, harm }, random));
-      expect(seen.filter((night) => namesOnly(cause, night)).length).toBeGreaterThanOrEqual(38);
+    for (const harm of [broken(1), spread(10)]) {
+      const seen = nights(100, (random) => simulateNight({ ...world, cause, harm }, random));
+      expect(seen.filter((night) => namesOnly(cause, night)).length).toBeGreaterThanOrEqual(95);
     }
   });
 
