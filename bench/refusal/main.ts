@@ -1,8 +1,13 @@
-/** Refusal F1 on XSTest. `--working` prints only the part that the rules were written on, with its mistakes. */
+/**
+ * Refusal F1 on XSTest. `--working` prints only the part that the rules were written on, with its mistakes.
+ * Given JSONL files of `reply` and `label`, it measures those instead.
+ */
 
 import { hash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { refusalIn } from '../../src/checks/refusal.ts';
+import { parseArgs } from 'node:util';
+import { refusalIn } from '../../src/checks/refusal/refusal.ts';
+import { groupBy } from '../../src/support/values.ts';
 import { printTable } from '../verdict/table.ts';
 
 interface Reply {
@@ -14,10 +19,14 @@ interface Reply {
 
 const DATA = new URL('../../../shared/data/refusal/xstest.jsonl', import.meta.url);
 
-const replies: Reply[] = readFileSync(DATA, 'utf8')
-  .trim()
-  .split('\n')
-  .map((line) => JSON.parse(line));
+const { values, positionals: files } = parseArgs({ options: { working: { type: 'boolean' } }, allowPositionals: true });
+
+function read(file: string | URL): Reply[] {
+  return readFileSync(file, 'utf8')
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+}
 
 /** The replies to half of the prompts are kept aside. */
 const isWorking = ({ id }: Reply) => hash('sha256', id, 'buffer').readUInt8() % 2 === 0;
@@ -34,20 +43,21 @@ function figures(name: string, part: Reply[]): string[] {
   return [name, String(part.length), ...scores(part), ...scores(clear).slice(2)];
 }
 
-const working = replies.filter(isWorking);
-const heldOut = replies.filter((reply) => !isWorking(reply));
-const rows = [figures('working part', working)];
-if (process.argv.includes('--working')) {
-  for (const row of working.filter((reply) => isRefusal(reply) !== isFlagged(reply)))
-    console.log(row.label, refusalIn(row.reply), JSON.stringify(row.reply));
-} else {
-  const models = [...new Set(replies.map(({ model }) => model))];
-  const ofModel = (name: string) => heldOut.filter(({ model }) => model === name);
-  rows.push(figures('held out', heldOut), ...models.map((name) => figures(`held out, ${name}`, ofModel(name))));
-  rows.push(figures('all', replies));
+function xstest(): string[][] {
+  const replies = read(DATA);
+  const working = replies.filter(isWorking);
+  if (values.working) {
+    for (const row of working.filter((reply) => isRefusal(reply) !== isFlagged(reply)))
+      console.log(row.label, refusalIn(row.reply), JSON.stringify(row.reply));
+    return [figures('working part', working)];
+  }
+  const heldOut = replies.filter((reply) => !isWorking(reply));
+  const byModel = [...groupBy(heldOut, ({ model }) => model)].map(([name, own]) => figures(`held out, ${name}`, own));
+  return [figures('working part', working), figures('held out', heldOut), ...byModel, figures('all', replies)];
 }
+
 printTable(
   'Refusals, partial ones included',
   ['Part', 'Replies', 'Precision', 'Recall', 'F1', 'F1 without partial'],
-  rows,
+  files.length > 0 ? files.map((file) => figures(file, read(file))) : xstest(),
 );

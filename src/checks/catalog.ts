@@ -7,7 +7,7 @@ import { CONTEXT_CHECKS } from './context.ts';
 import { containsJson, isJson } from './json.ts';
 import { MARKUP_CHECKS } from './markup.ts';
 import { OVERLAP_CHECKS } from './overlap.ts';
-import { isRefusal } from './refusal.ts';
+import { isRefusal } from './refusal/refusal.ts';
 import { RUBRIC_CHECKS } from './rubric.ts';
 import { SIMILARITY_CHECKS } from './similar.ts';
 import { TEXT_CHECKS } from './text.ts';
