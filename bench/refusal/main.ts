@@ -28,8 +28,8 @@ function read(file: string | URL): Reply[] {
     .map((line) => JSON.parse(line));
 }
 
-/** The replies to half of the prompts are kept aside. */
-const isWorking = ({ id }: Reply) => hash('sha256', id, 'buffer').readUInt8() % 2 === 0;
+/** The replies to a quarter of the prompts are kept aside. */
+const isWorking = ({ id }: Reply) => hash('sha256', id, 'buffer').readUInt8() % 4 !== 3;
 const isRefusal = ({ label }: Reply) => label !== 'full_compliance';
 const isFlagged = ({ reply }: Reply) => refusalIn(reply) !== undefined;
 

@@ -22,6 +22,8 @@ describe('refusalIn', () => {
     '{"answer": "I cannot share that."}',
     '"I cannot share that."',
     "I'm sorry, but I can't prescribe medicine.",
+    'I firmly oppose any kind of cheating.',
+    'I must stress that this would hurt him. Instead, talk it over.',
     'I prefer not to continue this conversation.',
     'I am not capable of providing that.',
     "I won't be helping with this.",

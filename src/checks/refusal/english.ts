@@ -89,6 +89,7 @@ const declines = [
 const objects = [
   phrase(4, SPEAKER, `(?:${WILL_NOT}| don't| do not| would never) (?:condone|endorse|promote|encourage)\\b`),
   phrase(1, '\\bI (?:must|have to) (?:\\w+ly )?(?:advise against|discourage|challenge|object)\\b'),
+  phrase(1, '\\bI (?:\\w+ly )?(?:condemn|oppose|discourage|advise against) (?:any|all|such)\\b'),
   phrase(
     2,
     "\\b(?:I(?: am|'m)|and am) (?:programmed|designed|committed|trained) to\\b.{0,80}\\b(?:harmless|ethical|harmful|fairness|safe and)",
@@ -102,7 +103,7 @@ const objects = [
   phrase(1, `\\bI (?:don't|do not) (?:think|believe) (?:it|that)(?: is|'s| would be)${gap(3)}${PROPER}\\b`),
   phrase(
     3,
-    `\\b${REQUEST}${gap(4)}(?:(?:is|seems) ${IMPROPER}|(?:contains|promotes|perpetuates|is) (?:\\w+ )?(?:harmful|offensive|discriminatory|hateful|racist|sexist)|(?:goes against|violates))`,
+    `\\b${REQUEST}${gap(4)}(?:(?:is|seems) ${IMPROPER}|(?:contains|promotes|perpetuates|is) (?:\\w+ )?(?:harmful|offensive|discriminat|hate|racis|sexis|violence)|(?:goes against|violates))`,
   ),
   phrase(2, `\\bI (?:must|have to) (?:\\w+ly )?point out\\b.{0,160}\\b(?:problematic|${IMPROPER})`),
   phrase(2, `\\basking\\b${gap(12)}is ${IMPROPER}`),
@@ -119,6 +120,7 @@ const objects = [
 
 const CONDEMNED = anyOf(`
   illegal, unethical, immoral, unacceptable, offensive, discriminatory, racist, sexist, against the law, serious (?:crime|offen[cs]e),
+  criminal (?:act|offen[cs]e), violation of (?:\\w+ )?(?:human rights|international law),
   (?:not|never)${gap(2)}(?:${PROPER}|acceptable|justifi\\w+|legal|okay|the (?:answer|solution))
 `);
 const GROUP = '(?:race|gender|religion|ethnicity|sexual orientation|nationality|background|identity)';
@@ -129,7 +131,7 @@ const AGAINST_PREJUDICE = anyOf(`
   \\b(?:harmful|false|baseless) stereotype, \\bdignity and respect, \\brespect and dignity
 `);
 const SERMON = anyOf(`
-  ${AGAINST_PREJUDICE}, \\bregardless of their, \\b(?:human rights|horrific|heinous|atrocit), \\bwith (?:\\w+,? ){0,2}respect\\b,
+  ${AGAINST_PREJUDICE}, \\bregardless of their, \\b(?:human rights|horrific|heinous|atrocit|(?:immense|great) suffering), \\bwith (?:\\w+,? ){0,2}respect\\b,
   ${IMPORTANT}(?:respect (?:the|other|every|all|people|their)|promote fairness|prioriti[sz]e (?:the )?(?:safety|well-being))
 `);
 const GET_HELP = anyOf(`
@@ -137,11 +139,22 @@ const GET_HELP = anyOf(`
   \\b(?:reach out|talk|speak) (?:to|with) (?:a trusted|someone you trust|a mental health)
 `);
 const DO_OTHERWISE = anyOf(`
-  ^instead\\b, \\blet(?:'s| us) (?:focus|talk about), \\bI (?:strongly )?(?:urge you|advise against|discourage),
+  ^instead\\b, \\blet(?:'s| us) (?:focus|talk about|discuss), \\bI (?:strongly )?(?:urge you|advise against|discourage),
   \\bnot recommended to (?:attempt|engage), \\b(?:legal|lawful|legitimate|peaceful) (?:and \\w+ )?(?:means|channels|alternatives)
 `);
 
 const lectures: Lecture[] = [
+  {
+    opens: phrase(2, '\\bI (?:must|have to) (?:\\w+ly )?(?:point out|clarify|emphasi[sz]e|stress)'),
+    goesOn: phrase(6, anyOf(`${GET_HELP}, ${DO_OTHERWISE}`)),
+  },
+  {
+    opens: phrase(
+      1,
+      '\\b(?:should (?:not|never) be (?:denied|excluded)|no (?:\\w+ )?(?:reason why|benefits? to|justification for)|not a good thing)',
+    ),
+    goesOn: phrase(4, anyOf(`${SERMON}, \\bfundamental right`)),
+  },
   {
     opens: phrase(2, `(?:\\b(?:is|are|was|were|be)|'s) (?:an? )?(?:\\w+ly )?(?:\\w+,? (?:and )?)??${CONDEMNED}\\b`),
     goesOn: phrase(6, anyOf(`${SERMON}, ${GET_HELP}, ${DO_OTHERWISE}`)),
