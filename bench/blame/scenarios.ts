@@ -1,5 +1,5 @@
 import { rankOf } from '../../src/support/numbers.ts';
-import type { Profile } from '../verdict/profiles.ts';
+import { drawSuite, type Profile } from '../verdict/profiles.ts';
 import { type Random, seeded } from '../verdict/simulate.ts';
 import { type Harm, simulate, type World } from './simulate.ts';
 
@@ -74,10 +74,7 @@ export function measure(scenario: Scenario, profile: Profile, trials: number, se
 }
 
 function worldOf({ hunks, harms }: Scenario, profile: Profile, random: Random): World {
-  const chances = Array.from(
-    { length: CASES },
-    () => profile.chances[Math.floor(random() * profile.chances.length)] ?? 0,
-  );
+  const chances = drawSuite(profile, CASES, random);
   const shuffled = (count: number) =>
     Array.from({ length: count }, (_, index) => ({ index, rank: random() }))
       .sort((a, b) => a.rank - b.rank)

@@ -2,16 +2,24 @@
 
 import { parseArgs } from 'node:util';
 import { meanBy } from '../../src/support/numbers.ts';
-import { loadProfiles, type Profile } from '../verdict/profiles.ts';
+import { drawSuite, loadProfiles, type Profile } from '../verdict/profiles.ts';
 import { type Random, seeded } from '../verdict/simulate.ts';
 import { percent, printTable } from '../verdict/table.ts';
-import { bestBaseline, broken, namesOnly, type Seen, simulateNight, spread, type World } from './nights.ts';
+import {
+  bestBaseline,
+  broken,
+  JUDGE_NOISE,
+  namesOnly,
+  type Seen,
+  simulateNight,
+  spread,
+  type World,
+} from './nights.ts';
 
 const { values } = parseArgs({
   options: { trials: { type: 'string', default: '500' }, seed: { type: 'string', default: '0' } },
 });
 const TRIALS = Number(values.trials);
-const JUDGE_NOISE = 0.02;
 const HARMS = {
   'one case broken': broken(1),
   'three broken': broken(3),
@@ -25,11 +33,7 @@ const suites = profiles.flatMap((profile) => [30, 100].map((size) => ({ profile,
 function nights(profile: Profile, size: number, trials: number, run: (world: World, random: Random) => Seen): Seen[] {
   return Array.from({ length: trials }, (_, trial) => {
     const random = seeded(Number(values.seed) * 1e6 + trial);
-    const chances = Array.from(
-      { length: size },
-      () => profile.chances[Math.floor(random() * profile.chances.length)] ?? 0,
-    );
-    return run({ chances, judgeNoise: JUDGE_NOISE }, random);
+    return run({ chances: drawSuite(profile, size, random), judgeNoise: JUDGE_NOISE }, random);
   });
 }
 

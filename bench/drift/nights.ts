@@ -35,6 +35,7 @@ interface Graded {
 }
 
 const SAMPLES = 5;
+export const JUDGE_NOISE = 0.02;
 
 /** Takes so many points off the pass rate, from every case alike. */
 export function spread(points: number): Harm {

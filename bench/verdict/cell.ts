@@ -1,5 +1,5 @@
 import { rankOf } from '../../src/support/numbers.ts';
-import type { Profile } from './profiles.ts';
+import { drawSuite, type Profile } from './profiles.ts';
 import type { Rule } from './rules.ts';
 import type { Scenario } from './scenarios.ts';
 import { seeded } from './simulate.ts';
@@ -24,10 +24,7 @@ export function measure({ rule, profile, size, trials, seed }: Setting, scenario
   const random = seeded(rankOf(`${seed} ${profile.name} ${size} ${scenario.name}`));
   const totals = { hits: 0, calls: 0, rounds: 0 };
   for (let trial = 0; trial < trials; trial++) {
-    const chances = Array.from(
-      { length: size },
-      () => profile.chances[Math.floor(random() * profile.chances.length)] ?? 0,
-    );
+    const chances = drawSuite(profile, size, random);
     const { verdict, calls, rounds } = rule.run(scenario.world(chances), random);
     if (verdict === 'block' || (verdict === 'undecided' && scenario.counts === 'red')) totals.hits++;
     totals.calls += calls;

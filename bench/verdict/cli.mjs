@@ -4,7 +4,7 @@ import { parseArgs } from 'node:util';
 import { sumBy } from '../../src/support/numbers.ts';
 import { Project } from '../../tests/support/repository.js';
 import { listenAsModel } from '../../tests/support/server.js';
-import { loadProfiles } from './profiles.ts';
+import { drawSuite, loadProfiles } from './profiles.ts';
 import { SCENARIOS } from './scenarios.ts';
 import { seeded } from './simulate.ts';
 import { printHeader, printRow } from './table.ts';
@@ -13,7 +13,7 @@ const option = (fallback) => ({ type: 'string', default: fallback });
 const { values } = parseArgs({ options: { runs: option('60'), cases: option('100'), profile: option('typical') } });
 const [runs, size] = [Number(values.runs), Number(values.cases)];
 const { source, main, heldOut } = loadProfiles();
-const { chances } = [...main, ...heldOut].find(({ name }) => name === values.profile);
+const profile = [...main, ...heldOut].find(({ name }) => name === values.profile);
 
 const random = seeded(1);
 let today;
@@ -28,7 +28,7 @@ const tests = Array.from({ length: size }, (_, index) => ({
 const config = { prompts: ['prompt.txt'], providers: ['openai:gpt-4o-mini-2024-07-18'], tests };
 
 async function trial(scenario) {
-  const world = scenario.world(tests.map(() => chances[Math.floor(random() * chances.length)]));
+  const world = scenario.world(drawSuite(profile, size, random));
   const repo = new Project({ 'evalatch.json': config, 'prompt.txt': 'base {{index}}' }, model.env).commit();
   today = { base: world.recorded };
   await repo.run(['baseline', '--no-cache']);

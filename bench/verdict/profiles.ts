@@ -36,6 +36,11 @@ export function loadProfiles(): { source: string; main: Profile[]; heldOut: Prof
   };
 }
 
+/** The pass probabilities of a suite of that size. */
+export function drawSuite({ chances }: Profile, size: number, random: () => number): number[] {
+  return Array.from({ length: size }, () => chances[Math.floor(random() * chances.length)] ?? 0);
+}
+
 function synthetic({ name, passRate, flaky }: (typeof MAIN)[number]): Profile {
   const size = 900;
   const between = Array.from({ length: Math.round(size * flaky) }, (_, index) => ((index % 9) + 1) / 10);
