@@ -4,6 +4,7 @@ import type { GateResult } from '../gate/result.ts';
 import { verdictOf } from '../gate/summarise.ts';
 import { writeOutputs } from '../report/files/outputs.ts';
 import { messagesIn } from '../report/messages/index.ts';
+import { jobEnvironment } from '../support/forge-variables.ts';
 import { type LocatedProblem, messageOf } from '../support/problems.ts';
 import { connect, detectCi } from './detect.ts';
 import { publish } from './publish.ts';
@@ -20,7 +21,7 @@ export interface CiCheckOptions extends CheckOptions {
  * What could not be published is a warning, and never changes the verdict. Outside CI it is `check`.
  */
 export async function checkInCi(options: CiCheckOptions = {}): Promise<GateResult> {
-  const { env = process.env, verifiedWaivers = [] } = options;
+  const { env = jobEnvironment(), verifiedWaivers = [] } = options;
   const run = detectCi(env);
   if (!run) return check(options);
   const forge = run.repository.token ? connect(run.repository) : undefined;

@@ -1,3 +1,4 @@
+import { jobEnvironment } from '../support/forge-variables.ts';
 import { refuse } from '../support/problems.ts';
 import type { Environment } from '../workers/user-code.ts';
 import type { Forge } from './forge.ts';
@@ -8,12 +9,12 @@ import { gitlabRun } from './gitlab/run.ts';
 import { type CiRun, forgeOfCi, type Repository } from './run.ts';
 
 /** What the CI job that this process runs in is about. `undefined` outside GitHub Actions and GitLab CI. */
-export function detectCi(env: Environment = process.env): CiRun | undefined {
+export function detectCi(env: Environment = jobEnvironment()): CiRun | undefined {
   const forge = forgeOfCi(env);
   return forge && (forge === 'github' ? githubRun(env) : gitlabRun(env));
 }
 
-export function requireCi(env: Environment = process.env): CiRun {
+export function requireCi(env: Environment = jobEnvironment()): CiRun {
   return detectCi(env) ?? refuse(undefined, 'This works only in a job of GitHub Actions or GitLab CI.');
 }
 

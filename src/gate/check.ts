@@ -2,6 +2,7 @@ import { decide } from '../decide/decide.ts';
 import { checkOutputs, spareInputs, writeOutputs } from '../report/files/outputs.ts';
 import { loadHead, type Side } from '../run/side.ts';
 import { withCleanup } from '../support/cleanup.ts';
+import { withholdForgeVariables, withoutForgeVariables } from '../support/forge-variables.ts';
 import { locate } from '../support/locate.ts';
 import { InputError, type LocatedProblem } from '../support/problems.ts';
 import { noteFindings } from '../waivers/last-findings.ts';
@@ -22,9 +23,11 @@ export async function check(options: CheckOptions = {}): Promise<GateResult> {
   let gate: Gate | undefined;
   const result = await withCleanup(async (defer) => {
     try {
-      head = await loadHead(options, defer);
+      defer(withholdForgeVariables());
+      const forSuite = { ...options, env: options.env && withoutForgeVariables(options.env) };
+      head = await loadHead(forSuite, defer);
       spareInputs(options, head.suite.workspace.inputs.files);
-      gate = await openGate({ head, options, defer }, options);
+      gate = await openGate({ head, options: forSuite, defer }, options);
       return await runGate(gate, options);
     } catch (error) {
       if (!(error instanceof InputError)) throw error;

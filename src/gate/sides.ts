@@ -8,6 +8,7 @@ import { recordPath } from '../records/paths.ts';
 import { Side } from '../run/side.ts';
 import { promptsInFile } from '../suite/prompts.ts';
 import { targetsOf } from '../suite/targets.ts';
+import { jobEnvironment } from '../support/forge-variables.ts';
 import { relativePath } from '../support/paths.ts';
 import { InputError, type Problem, refuse } from '../support/problems.ts';
 import { ignoringErrors } from '../support/values.ts';
@@ -104,7 +105,7 @@ function explainBrokenBase(error: unknown, name: string): never {
 
 /** CI knows the base. Only the real environment is asked: a change can commit a `.env`. */
 async function namedBase(root: string, options: CheckOptions): Promise<Pick<CheckOptions, 'base' | 'baseName'>> {
-  const { env = process.env } = options;
+  const { env = jobEnvironment() } = options;
   if (options.base || !forgeOfCi(env)) return options;
   return (await (await import('../forge/base.ts')).baseInCi(root, env)) ?? options;
 }

@@ -1,5 +1,6 @@
 import { execFile, spawnSync } from 'node:child_process';
 import { realpathSync } from 'node:fs';
+import { jobEnvironment } from '../support/forge-variables.ts';
 import { refuse } from '../support/problems.ts';
 
 export interface GitOptions {
@@ -11,7 +12,7 @@ export interface GitOptions {
 const HOOK_VARIABLES = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
 
 function variablesWith(env: GitOptions['env']): NodeJS.ProcessEnv {
-  return { ...process.env, ...HOOK_VARIABLES, GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0', ...env };
+  return { ...jobEnvironment(), ...HOOK_VARIABLES, GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0', ...env };
 }
 
 function run(cwd: string, args: string[], { input, env }: GitOptions): Promise<{ stdout: string; failure?: string }> {

@@ -1,4 +1,5 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import { redact } from '../support/secrets.ts';
 import { excerpt } from '../text/excerpt.ts';
 
 export interface Child {
@@ -21,7 +22,8 @@ export function startChild(
   const started = spawn(command, args, { ...options, detached: OWN_GROUP });
   let stderr = '';
   started.stderr.setEncoding('utf8').on('data', (text: string) => {
-    stderr = (stderr + text).slice(-4000);
+    // Cut first, a secret would be past recognising.
+    stderr = redact(stderr + text).slice(-4000);
   });
   // A process that dies early is reported by `ended`, not by its broken pipe.
   started.stdin.on('error', () => {});

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { CallError } from '../net/call-error.ts';
+import { withoutForgeVariables } from '../support/forge-variables.ts';
 import { packageFile } from '../support/package.ts';
 import { refuse } from '../support/problems.ts';
 import { getOrAdd, once } from '../support/values.ts';
@@ -15,9 +16,6 @@ export interface CodeCall extends Omit<WorkerCall, 'id'> {
   python?: string;
 }
 
-/** The change under review must not be able to write to the forge or to the job's results. */
-const FORGE_VARIABLE =
-  /^(GITHUB_(TOKEN|OUTPUT|ENV|PATH|STATE|STEP_SUMMARY)|GH_(ENTERPRISE_)?TOKEN|GITLAB_(API_)?TOKEN|GL_TOKEN|CI_(JOB_TOKEN|JOB_JWT.*|REPOSITORY_URL|(REGISTRY|DEPLOY|DEPENDENCY_PROXY)_PASSWORD)|ACTIONS_.*_TOKEN|INPUT_.*TOKEN|EVALATCH_CACHE_DIR)$/;
 const MOST_WORKERS = 8;
 const LARGEST_OUTPUT = 32 * 2 ** 20;
 const PYTHON_IN_VENV = process.platform === 'win32' ? 'Scripts/python.exe' : 'bin/python';
@@ -53,9 +51,10 @@ export class UserCode {
   }
 
   #environment(prepared: Environment): Environment {
-    const entries = Object.entries({ ...prepared, ...this.#later }).filter(([name]) => !FORGE_VARIABLE.test(name));
+    // The store's address may hold a password.
+    const { EVALATCH_CACHE_DIR, ...env } = withoutForgeVariables({ ...prepared, ...this.#later });
     // Python tells a stale .pyc by size and whole seconds, which a quick edit can leave unchanged.
-    return { ...Object.fromEntries(entries), PYTHONDONTWRITEBYTECODE: '1' };
+    return { ...env, PYTHONDONTWRITEBYTECODE: '1' };
   }
 
   /** Calls a function in a JavaScript, TypeScript or Python file. Throws a `CallError` if it fails. */

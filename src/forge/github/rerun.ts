@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { jobEnvironment } from '../../support/forge-variables.ts';
 import { refuse } from '../../support/problems.ts';
 import type { Environment } from '../../workers/user-code.ts';
 import { requireCi } from '../detect.ts';
@@ -12,7 +13,7 @@ const LONGEST_POLL_MS = 30_000;
  * Runs the gate again after a waiver comment was written, edited or deleted, since only a pull request's own run
  * counts as its check. Returns what it did.
  */
-export async function rerunGate(workflow: string, env: Environment = process.env): Promise<string> {
+export async function rerunGate(workflow: string, env: Environment = jobEnvironment()): Promise<string> {
   const { repository, change } = requireCi(env);
   const { comment } = githubEvent(env);
   if (!change || !comment) refuse(undefined, "This works only on GitHub's issue_comment event, for a pull request.");

@@ -3,6 +3,7 @@ import { loadHead } from '../../run/side.ts';
 import { CONFIG_NAMES } from '../../suite/config.ts';
 import type { SuiteOptions } from '../../suite/load.ts';
 import { withCleanup } from '../../support/cleanup.ts';
+import { jobEnvironment } from '../../support/forge-variables.ts';
 import { isInside, relativePath } from '../../support/paths.ts';
 import { refuse } from '../../support/problems.ts';
 import { ForgeError } from '../api.ts';
@@ -42,7 +43,7 @@ const REFUSAL_FIXES = {
 /** Makes the gate a required check if `confirm` agrees, then asks the forge whether a red gate really blocks. */
 export async function protect(options: ProtectOptions = {}): Promise<Protection> {
   const { root, directory, ruleFiles } = await suiteFiles(options);
-  const repository = await repositoryOf(root, options, options.env ?? process.env);
+  const repository = await repositoryOf(root, options, options.env ?? jobEnvironment());
   const guard = guardOf(repository);
   try {
     const branch = options.branch ?? (await guard.defaultBranch());
