@@ -9,9 +9,10 @@ import { locate } from '../support/locate.ts';
 import type { Problem } from '../support/problems.ts';
 import { cannotFail, countChecks, duplicates, idsIn } from './cases.ts';
 import { corpusFiles, corpusTexts } from './corpus.ts';
+import { type Exposed, promptTexts } from './exposed.ts';
 import { unaccepted } from './findings.ts';
 import { keysInConfig } from './keys.ts';
-import { type Exposed, findLeaks, promptTexts } from './leaks.ts';
+import { findLeaks } from './leaks.ts';
 import type { AuditFinding, AuditResult } from './result.ts';
 import { baselineHealth, judgeHealth } from './ruler.ts';
 import { regressionsCaught, suggestSmoke, tagsWithoutSmoke } from './smoke.ts';
@@ -37,10 +38,7 @@ export function audit(options: AuditOptions = {}): Promise<AuditResult> {
 
     const warnings: Problem[] = [...suite.warnings];
     const searched = { texts: 0, bytes: 0 };
-    const sources = [
-      await promptTexts(suite),
-      corpusTexts(side, await corpusFiles(side, options.against ?? []), warnings),
-    ];
+    const sources = [promptTexts(suite), corpusTexts(side, await corpusFiles(side, options.against ?? []), warnings)];
     function* counted(): Generator<Exposed> {
       for (const source of sources) {
         for (const exposed of source) {

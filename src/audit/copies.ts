@@ -22,7 +22,6 @@ interface Passage {
   allowed: number;
   /** A near copy has an unchanged stretch at least this long. Chance hits rarely do. */
   leastRun: number;
-  isFoundWhole: boolean;
   /** Counted over all texts. Its other pieces before this place would only lead to the same alignment. */
   triedUpTo: number;
 }
@@ -60,7 +59,7 @@ export class CopyFinder {
     for (const [index, bytes] of passages.entries()) {
       const { length } = bytes;
       const allowed = Math.floor(length * (1 - (length < NEAR.longFrom ? NEAR.short : NEAR.long)) + 1e-9);
-      const passage = { index, bytes, allowed, leastRun: leastRunOf(bytes), isFoundWhole: false, triedUpTo: 0 };
+      const passage = { index, bytes, allowed, leastRun: leastRunOf(bytes), triedUpTo: 0 };
       const rarest = [...(offered[index] ?? [])].sort(([a], [b]) => (sharing.get(a) ?? 0) - (sharing.get(b) ?? 0));
       for (const [hash, from] of rarest.filter(([it], rank) => rank === 0 || (sharing.get(it) ?? 0) <= CROWD)) {
         getOrAdd(this.#pieces, hash, () => []).push({ passage, from });
@@ -70,11 +69,11 @@ export class CopyFinder {
     }
   }
 
-  /** The best copy of each passage in this text. One that an earlier text held whole is not looked for again. */
-  find(written: string): Copy[] {
+  /** The best copy of each passage in this text. */
+  find(written: string, isSought: (passage: number) => boolean = () => true): Copy[] {
     const letters = lettersOf(written);
     const best = new Map<Passage, Match>();
-    for (const match of withoutLookalikes(this.#matches(letters))) {
+    for (const match of withoutLookalikes(this.#matches(letters, isSought))) {
       if (match.missed < (best.get(match.passage)?.missed ?? Infinity)) best.set(match.passage, match);
     }
     return [...best.values()].map(({ passage, start, missed }) => ({
@@ -84,10 +83,11 @@ export class CopyFinder {
     }));
   }
 
-  #matches(letters: Letters): Match[] {
+  #matches(letters: Letters, isSought: (passage: number) => boolean): Match[] {
     const { bytes } = letters;
     const filter = this.#filter;
     const matches: Match[] = [];
+    const isOpen = new Map<Passage, boolean>();
     const before = this.#searched;
     this.#searched += bytes.length;
     let hash = 0;
@@ -100,13 +100,14 @@ export class CopyFinder {
       const pieces = this.#pieces.get(hash);
       if (!pieces) continue;
       for (const { passage, from } of pieces) {
-        if (passage.isFoundWhole || before + at < passage.triedUpTo) continue;
+        if (before + at < passage.triedUpTo) continue;
         const ahead = runLength(passage.bytes, from, bytes, at, 1);
         if (ahead < PIECE || ahead + runLength(passage.bytes, from - 1, bytes, at - 1, -1) < passage.leastRun) continue;
+        if (!getOrAdd(isOpen, passage, () => isSought(passage.index))) continue;
         const found = align(passage.bytes, from, bytes, at, passage.allowed);
         passage.triedUpTo = before + (found?.end ?? at + ahead - PIECE);
         if (!found || !hasSameNumbers(passage.bytes, letters, found)) continue;
-        passage.isFoundWhole = found.missed === 0;
+        isOpen.set(passage, found.missed > 0);
         matches.push({ ...found, passage });
       }
     }

@@ -7,9 +7,10 @@ import { isRecordPath } from '../records/paths.ts';
 import type { Side } from '../run/side.ts';
 import { relativePath } from '../support/paths.ts';
 import { InputError, messageOf, type Problem, refuse } from '../support/problems.ts';
-import type { Exposed } from './leaks.ts';
+import type { Exposed } from './exposed.ts';
 
 const LARGEST_FILE = 256 * 2 ** 20;
+const TEXT_FILE = /\.(txt|md|jsonl?|ndjson|ya?ml|[ct]sv|html?|xml|j2|py|[cm]?[jt]s)$/i;
 const NEVER_SEARCHED = ['**/node_modules/**', '**/.git/**', '**/.evalatch/**'];
 
 /** Leaves out the files that the cases themselves are written in, and our own. */
@@ -42,18 +43,20 @@ export async function corpusFiles({ suite, outputs }: Side, globs: readonly stri
   return searched;
 }
 
-/** Only one file is in memory at a time. */
+/** Only one file is in memory at a time. A picture among them is passed over, but a text must not go unsearched. */
 export function* corpusTexts(
   { suite: { workspace } }: Side,
   files: readonly string[],
   warnings: Problem[],
 ): Generator<Exposed> {
+  let skipped = 0;
   for (const path of files) {
     const file = workspace.nameOf(path);
     let text: string;
     try {
       text = workspace.decode(readFileSync(path), { name: file, path, text: '' });
     } catch (error) {
+      if (TEXT_FILE.test(path) || ++skipped === files.length) throw error;
       const fix = error instanceof InputError ? error.problems[0]?.fix : undefined;
       warnings.push({ message: `${file} was not searched. ${messageOf(error)}`, fix });
       continue;

@@ -7,7 +7,8 @@ import { placeOf } from '../report/outline.ts';
 import { caseIn } from '../suite/framing.ts';
 import type { Suite } from '../suite/suite.ts';
 import type { LocatedProblem } from '../support/problems.ts';
-import { findLeaks, LEAK_OK, mayLeak, promptTexts } from './leaks.ts';
+import { promptTexts } from './exposed.ts';
+import { findLeaks, LEAK_OK, mayLeak } from './leaks.ts';
 import type { Leak } from './result.ts';
 
 export async function leakFindings({ base, head, rules }: Sides): Promise<RuleFinding[]> {
@@ -43,6 +44,6 @@ export async function leakRefusal(suite: Suite): Promise<LocatedProblem | undefi
   };
 }
 
-async function leaksIn(suite: Suite): Promise<Leak[]> {
-  return findLeaks(suite.cases, await promptTexts(suite));
+function leaksIn(suite: Suite): Promise<Leak[]> {
+  return findLeaks(suite.cases, promptTexts(suite));
 }

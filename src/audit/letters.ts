@@ -1,4 +1,6 @@
-/** Text reduced to its letters and digits, so that spacing, punctuation, case and width hide no copy. */
+/** Text reduced to its letters and digits, so that spacing, punctuation, case, width and script hide no copy. */
+
+import { simplified } from './simplified.ts';
 
 /** As UTF-8, in which a Chinese character weighs as much as three letters: about what it says. */
 export interface Letters {
@@ -10,8 +12,9 @@ export interface Letters {
 }
 
 const NOT_A_LETTER = /[^\p{L}\p{N}]/gu;
-/** As JSON and source code write them. */
-const ESCAPE = /\\(?:u([\da-f]{4})|[nrt])/g;
+/** As JSON, YAML, source code and HTML write them. Those without a number stand for spacing and punctuation. */
+const ESCAPE =
+  /\\(?:u([\da-fA-F]{4})|u\{([\da-fA-F]{1,5})\}|U000([\da-fA-F]{5})|x([\da-fA-F]{2})|[nrt])|&(?:#(x[\da-fA-F]{1,5}|\d{1,6})|[a-z]{2,6});/g;
 const NEWLINE = 10;
 
 const encoder = new TextEncoder();
@@ -20,7 +23,7 @@ const folded = new Array<Uint8Array | undefined>(0x10000).fill(undefined);
 /** Decomposing makes an accent a mark of its own, which is then dropped with the punctuation. */
 function fold(point: number): Uint8Array {
   const bare = String.fromCodePoint(point).normalize('NFKD').toLowerCase().replace(NOT_A_LETTER, '');
-  const bytes = encoder.encode(bare.normalize('NFC'));
+  const bytes = encoder.encode(simplified(bare.normalize('NFC')));
   if (point < folded.length) folded[point] = bytes;
   return bytes;
 }
@@ -29,10 +32,13 @@ export function isDigit(byte: number | undefined): boolean {
   return byte !== undefined && byte >= 48 && byte <= 57;
 }
 
+function unescaped(_: string, short?: string, braced?: string, long?: string, byte?: string, entity?: string): string {
+  const point = Number(entity ? `0${entity}` : `0x${short ?? braced ?? long ?? byte ?? 0}`);
+  return point > 32 ? String.fromCodePoint(point) : ' ';
+}
+
 export function lettersOf(written: string): Letters {
-  const text = written.replace(ESCAPE, (_, hex?: string) =>
-    hex && hex !== '000a' ? String.fromCharCode(Number.parseInt(hex, 16)) : ' ',
-  );
+  const text = written.replace(ESCAPE, unescaped);
   let bytes = new Uint8Array(Buffer.byteLength(text));
   let continuing = new Uint8Array((bytes.length >> 3) + 1);
   const lineStarts = [0];

@@ -36,7 +36,7 @@ export async function measureJudge(
     const lost = replies.filter(({ verdict }) => !verdict);
     if (!lost[0]) return replies;
     return refuse(
-      undefined,
+      questions[replies.indexOf(lost[0])]?.row.origin,
       `${judge.id} was not measured: ${lost.length} of ${questions.length} rows got no reply. ${lost[0].reason}`,
       'Run it again once that is mended; finished calls are not paid for twice.',
     );

@@ -27,6 +27,9 @@ describe('CopyFinder', () => {
       '我的订单什么时候能发货？',
       '{"q": "\\u6211\\u7684\\u8ba2\\u5355\\u4ec0\\u4e48\\u65f6\\u5019\\u80fd\\u53d1\\u8d27"}',
     ],
+    ['会员到期以后积分还能用吗？', '會員到期以後積分還能用嗎'],
+    ['会员到期以后', String.raw`\u4F1A\u5458\u{5230}&#26399;&#x4ee5;\U0000540e`],
+    ['Is "café" what\'s on the menu?', String.raw`Is &quot;caf\xE9&quot; what&#39;s on the menu?`],
     ['Où est le café le plus proche ?', 'Ou est le cafe\u0301 le plus\nproche'],
     [QUESTION, 'How long will a refund take to reach my card'],
   ])('finds %s in %s', (passage, text) => expect(copies([passage], text)).toHaveLength(1));
@@ -77,10 +80,91 @@ describe('leaks in audit', () => {
     expect((await repo.run(['audit', '--against', 'nowhere/*.txt'])).code).toBe(1);
   });
 
+  const ASKED = [{ vars: { q: QUESTION } }];
+  const [SHOWN, SHOWN_ON_LINE_2] = [`Example: ${QUESTION}`, { 'shots.md': `Be brief.\n${QUESTION}` }];
+  const chat = (...turns) => turns.map(([role, content]) => ({ role, content }));
+  const prompt = (text) => ({ 'prompt.txt': `${text}\n{{q}}` });
+
+  it.each([
+    ['shots.md:2', 'an included file', ASKED, { ...prompt('{% include "shots.md" %}'), ...SHOWN_ON_LINE_2 }],
+    [
+      'shots.md:2',
+      "a chat prompt's file",
+      ASKED,
+      { 'chat.yaml': chat(['system', 'file://shots.md'], ['user', '{{q}}']), ...SHOWN_ON_LINE_2 },
+      { prompts: ['file://chat.yaml'] },
+    ],
+    ['shots.md:2', "the case's system prompt", [{ vars: { q: QUESTION, system: 'file://shots.md' } }], SHOWN_ON_LINE_2],
+    ['evalatch.yaml:9', "the case's prefix", [{ ...ASKED[0], options: { prefix: SHOWN } }]],
+    [
+      'evalatch.yaml',
+      "a model's settings",
+      ASKED,
+      {},
+      { providers: [{ id: 'openai:responses:gpt-4o', config: { instructions: SHOWN } }] },
+    ],
+    ...['instruction', 'source_text', 'policyQuestion'].map((name) => [
+      'prompt.txt:1',
+      `the prompt, from ${name}`,
+      [{ vars: { q: 'a', [name]: QUESTION } }],
+      prompt(SHOWN),
+    ]),
+    ['prompt.txt:1', 'the prompt, from a lone document', [{ vars: { document: QUESTION } }], { 'prompt.txt': SHOWN }],
+    [
+      'prompt.txt:1',
+      'the prompt, from a chat',
+      [{ vars: { q: JSON.stringify(chat(['user', QUESTION])) } }],
+      prompt(SHOWN),
+    ],
+  ])('are found at %s in %s', async (place, _, tests, files, more) => {
+    expect((await suite(tests, files, more).run(['audit'])).stdout).toContain(`its input is in ${place}\n`);
+  });
+
+  it.each([
+    ['a comment', ASKED, prompt(`{# ${SHOWN} #}`)],
+    ["another case's examples", [...ASKED, { vars: { q: 'b', examples: SHOWN } }]],
+    [
+      'a default that the case replaces',
+      [{ vars: { q: 'a', ask: QUESTION } }],
+      {},
+      { defaultTest: { vars: { ask: QUESTION } } },
+    ],
+    ['a variable that is filled with the input', [{ vars: { q: QUESTION, system: 'They ask: {{q}}' } }]],
+    ...["I'm sorry, I can only help with questions about your orders.", '抱歉，我只能回答与订单和退款相关的问题。'].map(
+      (value) => [
+        `the set reply ${value}`,
+        [{ vars: { q: 'a' }, assert: [{ type: 'equals', value }] }],
+        prompt(`Otherwise say: ${value}`),
+      ],
+    ),
+    ['a screenshot', [{ vars: { q: QUESTION, screenshot: SHOWN } }]],
+    ['a greeting in the history', [{ vars: { q: 'a', history: chat(['assistant', QUESTION]) } }], prompt(SHOWN)],
+    [
+      'a default answer',
+      [{ vars: { q: 'a' }, assert: [{ type: 'equals', value: '{{expected}}' }] }],
+      {},
+      { defaultTest: { vars: { expected: ANSWER } } },
+    ],
+  ])('are not in %s', async (_, tests, files, more) => {
+    expect(leaksOf(await suite(tests, files, more).report(['audit']))).toEqual([]);
+  });
+
+  it("can't hide in a text that could not be read", async () => {
+    const damaged = Buffer.concat([Buffer.from(QUESTION), Buffer.from([0xe9])]);
+    const repo = suite(ASKED, { 'data/a.txt': 'Hello', 'data/b.jsonl': damaged, 'train.parquet': damaged });
+    for (const [glob, file] of [
+      ['data', 'data/b.jsonl'],
+      ['*.parquet', 'train.parquet'],
+    ]) {
+      const { code, stderr } = await repo.run(['audit', '--against', glob]);
+      expect([code, stderr]).toEqual([1, expect.stringContaining(`${file}: error: This file is not valid UTF-8`)]);
+    }
+  });
+
   it('are not short facts, set phrases or the context', async () => {
     const [fact, phrase] = [
       'Refunds are paid within 7 days',
-      'Sorry, I can only help with questions about your orders and refunds.',
+      'Thank you for writing, a colleague will get back to you tomorrow.',
     ];
     const tests = [
       {

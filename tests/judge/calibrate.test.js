@@ -103,8 +103,9 @@ describe('calibrate', () => {
 
   it('writes no record during an outage', async () => {
     const model = await startModel((prompt) => (prompt.includes('wrong 19') ? { status: 400 } : verdict(true)));
-    const repo = project({ 'gold.json': GOLD }, model.env);
-    expect((await repo.run(['calibrate', 'gold.json'])).code).toBe(1);
+    const repo = project({ 'gold.jsonl': GOLD }, model.env);
+    const { code, stderr } = await repo.run(['calibrate', 'gold.jsonl']);
+    expect([code, stderr]).toEqual([1, expect.stringContaining('gold.jsonl:20: error')]);
     expect(repo.has('evals')).toBe(false);
   });
 
