@@ -1,4 +1,5 @@
 import { judgeFingerprint } from '../checks/judge-fingerprint.ts';
+import { judgesOf } from '../checks/judges-in-use.ts';
 import type { RuleFinding } from '../gate/result.ts';
 import type { Sides } from '../gate/sides.ts';
 import { calibratedIn } from '../records/calibration.ts';
@@ -21,13 +22,16 @@ function replacements(base: Suite, head: Suite): [fingerprint: string, grader: G
   const before = gradersOf(base.cases, base.judge);
   if (before.size === 0) return [];
   const after = gradersOf(head.cases, head.judge);
+  const judgesBefore = judgesOf(base.cases, base.judge);
+  const isNewJudge = ({ judge }: Grader): boolean => !judgesBefore.has(judgeFingerprint(judge));
   const tookOverCases = new Set(
     head.cases.flatMap((testCase) => {
       const earlier = caseIn(base, testCase.id);
       const had = earlier && gradersOf([earlier], base.judge);
       if (!had?.size) return [];
       const has = gradersOf([testCase], head.judge);
-      return [...has.keys()].filter((key) => !had.has(key) && (!before.has(key) || hasLost(had, has)));
+      const added = [...has].filter(([key]) => !had.has(key));
+      return added.filter(([, grader]) => hasLost(had, has) || isNewJudge(grader)).map(([key]) => key);
     }),
   );
   // Editing a case's variables gives it a new id, so its old judge is found among those that left.

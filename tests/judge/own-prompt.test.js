@@ -51,6 +51,13 @@ describe('a rubricPrompt', () => {
     expect(repo.json('evals/calibration.json').judges).toMatchObject([plain, { passed: false }, { passed: true }]);
   });
 
+  it('is not replaced by a check that is added beside it', async () => {
+    const { repo } = await suite(FAIR);
+    const assert = ['llm-rubric', 'g-eval'].map((type) => ({ type, value: RUBRIC }));
+    repo.branch().write({ 'cases.yaml': quizCases(2, () => ({ assert })) });
+    expect((await repo.run(['check'])).code).toBe(0);
+  });
+
   it('is read as its check reads it, on the rows that it grades, for every candidate', async () => {
     const { repo } = await suite(undefined, [
       { rubricPrompt: 'Score {{output}}', threshold: 0.8 },
