@@ -103,7 +103,9 @@ export class CopyFinder {
         if (before + at < passage.triedUpTo) continue;
         const ahead = runLength(passage.bytes, from, bytes, at, 1);
         if (ahead < PIECE || ahead + runLength(passage.bytes, from - 1, bytes, at - 1, -1) < passage.leastRun) continue;
-        if (!getOrAdd(isOpen, passage, () => isSought(passage.index))) continue;
+        // A closure here would be allocated for every chance hit.
+        if (!isOpen.has(passage)) isOpen.set(passage, isSought(passage.index));
+        if (!isOpen.get(passage)) continue;
         const found = align(passage.bytes, from, bytes, at, passage.allowed);
         passage.triedUpTo = before + (found?.end ?? at + ahead - PIECE);
         if (!found || !hasSameNumbers(passage.bytes, letters, found)) continue;

@@ -3,6 +3,7 @@
 import { resolve } from 'node:path';
 import { isScriptPath } from '../suite/scripts.ts';
 import type { Case, Suite, WrittenVars } from '../suite/suite.ts';
+import { isDocumentPath } from '../suite/tables/rows.ts';
 import { promptName } from '../suite/targets.ts';
 import type { Workspace } from '../suite/workspace.ts';
 import { lineOf } from '../support/locate.ts';
@@ -22,7 +23,9 @@ export interface Exposed {
 
 type Shown = [value: unknown, from: Origin | Place];
 
-const MENTION = /\{%-?\s*(?:include|import|from|extends)\s+["']([^"'\n]+)|file:\/\/([^"'\s,}\]]+)/g;
+const INCLUDED = /(?<=\{%-?\s*(?:include|import|from|extends)\s+["'])[^"'\n]+/g;
+/** As the value of a key in a JSON or YAML prompt. */
+const NAMED = /(?<=: {0,9}["']?)file:\/\/[^"'\s,}\]]+/g;
 const TEMPLATE_COMMENT = /\{#(?:(?!\{#).)*?#\}/gs;
 
 /** The prompts with the files that they take in, the providers' settings, and what variables and framing add. */
@@ -47,21 +50,20 @@ export function promptTexts(suite: Suite): Exposed[] {
 
 function* shownWithAll({ prompts, providers, defaultFraming, workspace, configPath }: Suite): Generator<Shown> {
   const mentioned = new Set<Source>();
-  const note = (text: string, origin?: Origin): void => {
-    for (const [, included, named = ''] of text.matchAll(MENTION)) {
-      const source =
-        (included && fileAt(workspace, resolve(workspace.cwd, included))) ||
-        fileAt(workspace, included ?? named, origin);
-      if (source) mentioned.add(source);
-    }
+  const note = (source: Source | undefined) => source && mentioned.add(source);
+  const noteIncludes = (text: string): void => {
+    for (const name of text.match(INCLUDED) ?? [])
+      note(fileAt(workspace, resolve(workspace.cwd, name)) ?? fileAt(workspace, name));
   };
   for (const prompt of prompts) {
-    yield [prompt.raw, prompt.origin ?? { file: promptName(prompt) }];
-    note(prompt.raw, prompt.origin);
+    const { raw, origin, path = '' } = prompt;
+    yield [raw, origin ?? { file: promptName(prompt) }];
+    noteIncludes(raw);
+    if (isDocumentPath(path)) for (const name of raw.match(NAMED) ?? []) note(fileAt(workspace, name, origin));
   }
   for (const source of mentioned) {
     yield [source.text, new Origin(source)];
-    note(source.text);
+    noteIncludes(source.text);
   }
   // Settings hold instructions, the descriptions of tools and the body of a request. An app's are its own affair.
   const settings = providers.filter(({ kind }) => kind !== 'app').map((provider) => provider.settings);

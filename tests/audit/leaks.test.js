@@ -137,6 +137,7 @@ describe('leaks in audit', () => {
         prompt(`Otherwise say: ${value}`),
       ],
     ),
+    ['a file that a text only mentions', ASKED, prompt('See: file://evalatch.yaml')],
     ['a screenshot', [{ vars: { q: QUESTION, screenshot: SHOWN } }]],
     ['a greeting in the history', [{ vars: { q: 'a', history: chat(['assistant', QUESTION]) } }], prompt(SHOWN)],
     [
