@@ -12,7 +12,7 @@ import type { Source } from './source.ts';
 
 interface Choices extends Pick<SuiteOptions, 'env'> {
   forge: ForgeName;
-  source: Source;
+  source?: Source;
   shards: number;
 }
 

@@ -19,8 +19,8 @@ export function githubFiles(pipeline: Pipeline): CiFiles {
         : command,
     ),
     // An action that is not on GitHub is fetched, and then used from the working tree.
-    uses: source.action ? `${source.action}@${source.ref}` : './.evalatch/action',
-    fetch: !source.action && `${source.url} ${source.ref}`,
+    uses: source?.action ? `${source.action}@${source.ref}` : './.evalatch/action',
+    fetch: source ? !source.action && `${source.url} ${source.ref}` : '-- "$url" "$ref"',
   };
   const files = Object.entries({ gate: name, waiver: `${name}-waiver`, nightly: `${name}-nightly` }).map(
     ([template, file]) => ({

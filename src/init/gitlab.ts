@@ -24,7 +24,7 @@ export function gitlabFiles(pipeline: Pipeline): CiFiles {
   const inputs = {
     name,
     directory,
-    source: `git+${source.url}#${source.ref}`,
+    source: source && `git+${source.url}#${source.ref}`,
     setup: directory === '.' || commands.length === 0 ? commands : [`cd "${directory}"`, ...commands, 'cd -'],
     stage: stages.length > 0 && !stages.includes('test') ? stages.find((it) => !/^\.(pre|post)$/.test(it)) : undefined,
     // One job for merge requests would get a pipeline of its own, and the project's tests would stop counting.

@@ -7,7 +7,7 @@ import { type SuiteOptions, workingDir } from '../suite/load.ts';
 import { relativePath } from '../support/paths.ts';
 import { refuse } from '../support/problems.ts';
 import { create, isTaken, type Planned } from './files.ts';
-import { defaultSource, parseSource } from './source.ts';
+import { installedSource, parseSource } from './source.ts';
 import { adoptingConfig, starterSuite } from './starter.ts';
 
 export interface InitOptions extends Pick<SuiteOptions, 'cwd' | 'env'> {
@@ -48,7 +48,7 @@ export async function init(options: InitOptions = {}): Promise<Initialised> {
   const { ci: forge, shards = 1 } = options;
   if (!forge && (options.source || options.shards)) refuse(undefined, '--source and --shards are for --ci.');
   if (shards > MOST_SHARDS) refuse(undefined, `A job can have at most ${MOST_SHARDS} shards.`);
-  const source = options.source ? parseSource(options.source) : defaultSource();
+  const source = options.source ? parseSource(options.source) : installedSource();
   const dir = workingDir(options);
   const found = CONFIG_NAMES.find((name) => isTaken(join(dir, name)));
   const adopted = found?.startsWith('promptfoo') ? found : undefined;
@@ -62,6 +62,8 @@ export async function init(options: InitOptions = {}): Promise<Initialised> {
   if (!forge) return result;
   const { files, steps } = await (await import('./ci.ts')).ciFiles(dir, { forge, source, shards, env });
   write(files);
-  const verify = `CI will run ${source.url}#${source.ref} with your secrets. If that is not your evalatch, correct it in these files.`;
+  const verify = source
+    ? `CI will run ${source.url}#${source.ref} with your secrets. If that is not your evalatch, correct it in these files.`
+    : 'Say where CI gets evalatch from: set the CI variable EVALATCH_SOURCE to git+URL#TAG. Until then the jobs fail.';
   return { ...result, steps: options.source ? steps : [verify, ...steps] };
 }

@@ -10,7 +10,8 @@ export interface Pipeline extends Needs {
   directory: string;
   /** Of the job, and so of the required check. */
   name: string;
-  source: Source;
+  /** Without one, the jobs read the CI variable `EVALATCH_SOURCE`. */
+  source?: Source;
   shards: number;
 }
 

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { packageFile, REPOSITORY, VERSION } from '../support/package.ts';
+import { packageFile, VERSION } from '../support/package.ts';
 import { refuse } from '../support/problems.ts';
 import { ignoringErrors } from '../support/values.ts';
 
@@ -28,12 +28,10 @@ export function parseSource(text: string): Source {
   return { url, ref, action: /^(?:https:\/\/|ssh:\/\/git@)github\.com\/([^/]+\/[^/]+?)(?:\.git)?\/?$/.exec(url)?.[1] };
 }
 
-/** The commit that npm installed this copy from, which the user trusts already. Else this version's tag. */
-export function defaultSource(): Source {
+/** The commit that npm installed this copy from, which the user trusts already. Any other address would be a guess. */
+export function installedSource(): Source | undefined {
   const lock = ignoringErrors(() => JSON.parse(readFileSync(packageFile('../.package-lock.json'), 'utf8')));
   const resolved = String(lock?.packages?.['node_modules/evalatch']?.resolved);
   // A local folder is out of CI's reach.
-  return (
-    (/^git\+(https|ssh):/.test(resolved) && ignoringErrors(() => parseSource(resolved))) || parseSource(REPOSITORY)
-  );
+  return /^git\+(https|ssh):/.test(resolved) ? ignoringErrors(() => parseSource(resolved)) : undefined;
 }

@@ -7,7 +7,7 @@ import { fillComponent } from '../../src/init/gitlab.ts';
 import { project, ROOT } from '../support/index.js';
 import { GOOD_PROMPT, quizCases, quizConfig } from '../support/quiz.js';
 
-const { version, repository } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
+const { version } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
 const read = (repo, path) => parse(repo.read(path), { logLevel: 'error' });
 const gateStep = (repo, name = 'evalatch') => read(repo, `.github/workflows/${name}.yml`).jobs[name].steps.at(-1);
 
@@ -18,9 +18,8 @@ async function initialised(args, files, options) {
   return Object.assign(repo, { said: run.stdout });
 }
 
-test("GitHub's workflows pin this version, grant nothing by default, and filter no path", async () => {
+test("GitHub's workflows grant nothing by default, and filter no path", async () => {
   const repo = await initialised(['--ci', 'github']);
-  expect(`https://github.com/${gateStep(repo).uses}`).toBe(`${repository}@v${version}`);
   expect(repo.said).toContain('gh secret set OPENAI_API_KEY');
   const names = readdirSync(repo.path('.github/workflows'));
   expect(names).toHaveLength(3);
@@ -62,6 +61,18 @@ test.each([
   await repo.run(['init', '--ci', 'gitlab', '--source', source]);
   expect(gateStep(repo).uses).toBe(action);
   expect(repo.read('.gitlab/evalatch.yml')).toContain(`source="${npmSpec}"`);
+});
+
+test.each(['github', 'gitlab'])('with no known source, the files for %s name no address', async (forge) => {
+  const repo = await initialised(['--ci', forge]);
+  const written = repo
+    .git('ls-files', '--others', '.git*')
+    .split('\n')
+    .map((path) => repo.read(path))
+    .join('');
+  expect(written).toContain('EVALATCH_SOURCE');
+  expect(written).not.toMatch(/evalatch\/evalatch|https?:/);
+  expect(repo.said).toContain('EVALATCH_SOURCE');
 });
 
 test('the Action is pinned to the commit that evalatch was installed from', () => {

@@ -4,8 +4,8 @@ import { hostedQuiz } from './remote.js';
 import { Runner } from './runner.js';
 
 /** A repository with the workflows that `init` writes, on a stand-in for GitHub that runs them. */
-export async function onGitHub({ init = [], ...options } = {}) {
-  const { repo, model, remote } = await hostedQuiz({ ...options, init: ['--ci', 'github', ...init] });
+export async function onGitHub({ init = [], source = ['--source', 'acme/gate#v1'], ...options } = {}) {
+  const { repo, model, remote } = await hostedQuiz({ ...options, init: ['--ci', 'github', ...source, ...init] });
   return new Actions({ repo, model, remote, github: await GitHub.start(remote), runner: new Runner(remote) });
 }
 
@@ -57,6 +57,7 @@ class Actions {
     const isFork = (run.head_repository ?? REPOSITORY) !== REPOSITORY;
     const jobs = await this.runner.run(workflow, {
       github: { sha, ref, run_id: id, run_attempt: run.attempt, event: { ...run.payload, repository: REPOSITORY } },
+      vars: this.vars,
       secrets: isFork ? {} : this.secrets,
       env: { ...this.env, ...variablesOf(this.github, { event, sha, ref, id }) },
       tokenFor: (permissions) => {

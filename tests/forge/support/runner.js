@@ -24,7 +24,7 @@ export class Runner {
   }
 
   /** `github` is that context, with `env` for the runner's own variables and `tokenFor(permissions)`. */
-  async run(workflow, { github, secrets, env, tokenFor }) {
+  async run(workflow, { github, secrets, vars = {}, env, tokenFor }) {
     const results = {};
     for (const [id, job] of Object.entries(workflow.jobs)) {
       const needed = [job.needs ?? []].flat().flatMap((name) => results[name]);
@@ -32,7 +32,7 @@ export class Runner {
       results[id] = [];
       if (!holds(job.if, { github }, failed)) continue;
       for (const shard of job.strategy?.matrix.shard ?? [undefined]) {
-        const context = { github: { ...github, token: tokenFor(job.permissions) }, secrets, matrix: { shard } };
+        const context = { github: { ...github, token: tokenFor(job.permissions) }, secrets, vars, matrix: { shard } };
         results[id].push(await this.#runJob(job, context, env));
       }
     }
