@@ -12,12 +12,13 @@ import { baselineFindings, isEdited } from './yardstick.ts';
 
 /** The findings that need no sample. They are gathered first, since a damaged record is an error. */
 export async function ruleFindings({ sides }: Gate): Promise<RuleFinding[]> {
-  if (!sides.base || sides.base === sides.head) return [];
+  const repair: RuleFinding[] = sides.repaired ? [{ kind: 'broken-base', about: [sides.repaired] }] : [];
+  if (!sides.base || sides.base === sides.head) return repair;
   const [{ judgeFindings }, { leakFindings }] = await Promise.all([
     import('../judge/findings.ts'),
     import('../audit/findings.ts'),
   ]);
-  return [...baselineFindings(sides), ...judgeFindings(sides), ...(await leakFindings(sides))];
+  return [...repair, ...baselineFindings(sides), ...judgeFindings(sides), ...(await leakFindings(sides))];
 }
 
 /** Adds the findings about the yardstick to the decision's, and applies the waivers. */

@@ -31,8 +31,9 @@ export interface RuleFinding {
    * `baseline-lowered`: the change lowers or removes the baseline without a signed reason.
    * `uncalibrated-judge`: the change puts in a judge that has no passing calibration record.
    * `leak`: the change lets a prompt show the input or the reference answer of these cases.
+   * `broken-base`: the suite does not load on the target branch, so an earlier commit stood in for it.
    */
-  kind: 'yardstick' | 'baseline-lowered' | 'uncalibrated-judge' | 'leak';
+  kind: 'yardstick' | 'baseline-lowered' | 'uncalibrated-judge' | 'leak' | 'broken-base';
   /** The ids of the cases, or the names of whatever else it is about. A waiver covers these and no others. */
   about: string[];
   /** Where it is about one case. */

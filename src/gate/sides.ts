@@ -13,6 +13,7 @@ import { relativePath } from '../support/paths.ts';
 import { InputError, type Problem, refuse } from '../support/problems.ts';
 import { ignoringErrors } from '../support/values.ts';
 import type { CheckOptions } from './options.ts';
+import { faultsIn, sidesBeforeFault } from './repair.ts';
 import type { SideName } from './result.ts';
 
 export interface Sides {
@@ -24,6 +25,8 @@ export interface Sides {
   names: { base: SideName; head: SideName };
   /** Absent where two prompt files are compared. */
   change?: { root: string; forkPoint: string; tip: string; paths: string[] };
+  /** The target branch's commit, where the suite does not load there and base is an earlier one. */
+  repaired?: string;
   warnings: Problem[];
 }
 
@@ -60,14 +63,44 @@ async function sidesOfCommits(context: Context, options: CheckOptions): Promise<
       'Compare two prompt files with --base-prompt FILE.',
     );
   const named = await namedBase(root, options);
+  const finding = findBase(root, named.base);
+  try {
+    return await sidesAgainst(finding, context, { ...options, ...named });
+  } catch (error) {
+    const { tip, forkPoint, name: found } = await finding;
+    const name = named.baseName ?? found;
+    const faults = faultsIn(name, error);
+    if (!(error instanceof InputError) || faults.length === 0) throw error;
+    const against = (commit: string) =>
+      sidesAgainst(findBase(root, commit), context, { ...options, base: commit, baseName: name });
+    const earlier = tip === forkPoint && (await sidesBeforeFault(head, { name, tip, faults }, against));
+    if (earlier) return earlier;
+    // Head has loaded by now, so its author would look in vain for the fault in their own files.
+    const message = `The suite does not load on ${name}, which sets the rules, so this change can't be gated.`;
+    const fix =
+      tip === forkPoint
+        ? 'No earlier commit can stand in for it. Someone who may bypass the check has to merge the repair.'
+        : `Update this branch from ${name}, and repair the suite if it is still broken.`;
+    throw new InputError([...error.problems, { message, fix }]);
+  }
+}
+
+async function sidesAgainst(
+  finding: ReturnType<typeof findBase>,
+  context: Context,
+  options: CheckOptions,
+): Promise<Sides> {
+  const { head } = context;
+  const tree = await head.tree();
+  const { root } = tree;
   const [found, commit, files, isDirty] = await Promise.all([
-    findBase(root, named.base),
+    finding,
     tree.commit(),
     tree.snapshot(),
     head.hasUncommittedEdits(),
   ]);
   const { tip, forkPoint } = found;
-  const name = named.baseName ?? found.name;
+  const name = options.baseName ?? found.name;
   const paths = changedPaths(await snapshotOfCommit(root, forkPoint), files);
   const names = {
     base: { name, commit: forkPoint },
@@ -77,7 +110,7 @@ async function sidesOfCommits(context: Context, options: CheckOptions): Promise<
 
   const ignored = await head.ignoredInputs();
   const warnings = [...describeIgnored(head, ignored), ...describeSharedFlags(head, options)];
-  if (!named.base && paths.length === 0 && commit === tip) {
+  if (!options.base && paths.length === 0 && commit === tip) {
     const fix = 'To gate the last commit, add --base HEAD~1.';
     warnings.push({ message: `The working tree is the same as ${name}, so there is no change to gate.`, fix });
   }
@@ -85,22 +118,10 @@ async function sidesOfCommits(context: Context, options: CheckOptions): Promise<
     return { ...known, base: head, rules: head, warnings };
 
   const { sideAt } = await import('../checkout/side.ts');
-  const base = await sideAt(forkPoint, name, context).catch((error) => explainBrokenBase(error, name));
-  const latest =
-    tip === forkPoint
-      ? undefined
-      : await sideAt(tip, name, { ...context, isAhead: !base }).catch((error) => explainBrokenBase(error, name));
+  const base = await sideAt(forkPoint, name, context);
+  const latest = tip === forkPoint ? undefined : await sideAt(tip, name, { ...context, isAhead: !base });
   if (!base && latest) names.base.commit = tip;
   return { ...known, base: base ?? latest, rules: latest ?? base ?? head, warnings };
-}
-
-/** Head has loaded by now, so its author would look in vain for the fault in their own files. */
-function explainBrokenBase(error: unknown, name: string): never {
-  const isInBase = ({ origin }: Problem) => origin?.source.name.startsWith(`${name}:`);
-  if (!(error instanceof InputError) || !error.problems.some(isInBase)) throw error;
-  const message = `The suite does not load on ${name}, which sets the rules, so no change can be gated.`;
-  const fix = 'Someone who may bypass the check has to merge the repair. Then update this branch.';
-  throw new InputError([...error.problems, { message, fix }]);
 }
 
 /** CI knows the base. Only the real environment is asked: a change can commit a `.env`. */

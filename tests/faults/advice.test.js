@@ -42,7 +42,7 @@ test('an id column names the cases, in findings and in waivers, unless its value
   expect((await repo.run(['check'])).code).toBe(0);
 });
 
-test('the repair of a config that is broken on the target branch is undecided, with the way forward', async () => {
+test('the repair of a config that is broken in every commit of the target branch is undecided, with the way forward', async () => {
   const { repo } = await quiz({ config: { gate: { maxDrop: 3 } } });
   const { code, stderr } = await repo.write({ 'evalatch.yaml': quizConfig() }).run(['check']);
   expect([code, stderr]).toEqual([1, expect.stringMatching(/main:evalatch\.yaml.*does not load on main/s)]);

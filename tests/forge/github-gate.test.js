@@ -1,7 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { GOOD_PROMPT, promptBreaking, quizAnswer, quizCases } from '../support/quiz.js';
+import { project } from '../support/index.js';
+import { GOOD_PROMPT, promptBreaking, quizAnswer, quizCases, quizConfig } from '../support/quiz.js';
 import { onGitHub } from './support/actions.js';
 import { BOT, FORK, userNamed } from './support/github.js';
 import { refusal } from './support/stand-in.js';
@@ -164,4 +165,22 @@ test('no answer becomes a workflow command, and no secret is posted', async () =
   for (const line of commands) expect(line).toMatch(/^::error (file=[\w.]+,line=\d+,)?title=[^:,]+::(?!.*##\[)/);
   expect(log).toContain('%250A');
   expect([log, summary, ...ours(pull)].join()).not.toContain(hub.secrets.OPENAI_API_KEY);
+});
+
+test('with no source, the job fails until a variable names one, and then runs that', async () => {
+  const hub = await onGitHub({ source: [] });
+  const unset = await hub.gate(hub.open(HARMLESS));
+  expect(unset).toMatchObject({ failed: true, log: expect.stringContaining('EVALATCH_SOURCE') });
+  const steps = [{ run: 'echo The named one ran', shell: 'bash' }];
+  const named = project({ 'action.yml': { inputs: { args: {} }, outputs: {}, runs: { using: 'composite', steps } } });
+  hub.vars = { EVALATCH_SOURCE: `git+file://${named.commit().dir}#main` };
+  expect(await hub.attempt(unset.run)).toMatchObject({ failed: false, log: expect.stringContaining('named one ran') });
+});
+
+test('a shallow checkout finds the commit before the suite broke', async () => {
+  const hub = await onGitHub();
+  hub.remote.push('main', { 'evalatch.yaml': quizConfig({ gate: { maxDrop: 3 } }) });
+  for (const text of ['a', 'b', 'c']) hub.remote.push('main', { 'notes.md': text });
+  const { code, summary } = await hub.gate(hub.open({ 'evalatch.yaml': quizConfig() }));
+  expect([code, summary]).toEqual([100, expect.stringContaining('does not load on')]);
 });

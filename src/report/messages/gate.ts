@@ -34,6 +34,8 @@ const en = {
     erosion: ({ value, limit }) =>
       `Erosion: ${points(value)} points below the frozen baseline (limit ${points(limit)})`,
     yardstick: (names) => `Passes only by this change's edits to the suite, or no longer fits: ${names}`,
+    'broken-base': (names) =>
+      `The suite does not load on ${names}, so the last commit where it does stood in (review the repair, then waive this)`,
     'baseline-lowered': (names) => `${names} is lowered or removed without a signed reason`,
     'uncalibrated-judge': (names) =>
       `The judge changes to ${names}, which has no passing calibration record for its settings and grading prompt (run "evalatch calibrate GOLD" and commit it)`,
@@ -145,6 +147,7 @@ const zh: typeof en = {
     'output-drift': ({ value, limit }) => `回答漂移 ${percent(value)}（上限 ${percent(limit)}）`,
     erosion: ({ value, limit }) => `累积退化：比冻结的基线低 ${points(value)} 个百分点（上限 ${points(limit)}）`,
     yardstick: (names) => `只因本次改动修改了用例集才通过，或已不再适用：${names}`,
+    'broken-base': (names) => `用例集在 ${names} 上无法加载，已改用最近一个能加载的提交（请审查修复内容后豁免此项）`,
     'baseline-lowered': (names) => `${names} 被调低或删除，且没有署名的理由`,
     'uncalibrated-judge': (names) =>
       `评审模型改为 ${names}，但它在当前设置和评分提示词下没有达标的校准记录（请运行 "evalatch calibrate GOLD" 并提交记录）`,
