@@ -3,6 +3,7 @@
  * and only where a piece turns up is the whole passage aligned. So the time is linear in the text and in the passages.
  */
 
+import { clamp } from '../support/numbers.ts';
 import { getOrAdd } from '../support/values.ts';
 import { type Alignment, align, runLength } from './align.ts';
 import { isDigit, type Letters, lettersOf, lineAt } from './letters.ts';
@@ -29,6 +30,10 @@ interface Passage {
 interface Piece {
   passage: Passage;
   from: number;
+  /** The bytes on either side, and those of them that a long enough run holds on one side at least. */
+  ahead: number;
+  behind: number;
+  mask: number;
 }
 
 type Match = Alignment & { passage: Passage };
@@ -62,7 +67,7 @@ export class CopyFinder {
       const passage = { index, bytes, allowed, leastRun: leastRunOf(bytes), triedUpTo: 0 };
       const rarest = [...(offered[index] ?? [])].sort(([a], [b]) => (sharing.get(a) ?? 0) - (sharing.get(b) ?? 0));
       for (const [hash, from] of rarest.filter(([it], rank) => rank === 0 || (sharing.get(it) ?? 0) <= CROWD)) {
-        getOrAdd(this.#pieces, hash, () => []).push({ passage, from });
+        getOrAdd(this.#pieces, hash, () => []).push(pieceAt(passage, from));
         const bit = bitOf(hash);
         this.#filter[bit >> 3] = (this.#filter[bit >> 3] as number) | (1 << (bit & 7));
       }
@@ -99,7 +104,12 @@ export class CopyFinder {
       const at = end + 1 - PIECE;
       const pieces = this.#pieces.get(hash);
       if (!pieces) continue;
-      for (const { passage, from } of pieces) {
+      const next = threeBytes(bytes, end + 1, 1);
+      const previous = threeBytes(bytes, at - 1, -1);
+      for (const piece of pieces) {
+        // Most hits are by chance, and end here without a look at the passage, which is far away in memory.
+        if ((piece.ahead ^ next) & piece.mask && (piece.behind ^ previous) & piece.mask) continue;
+        const { passage, from } = piece;
         if (before + at < passage.triedUpTo) continue;
         const ahead = runLength(passage.bytes, from, bytes, at, 1);
         if (ahead < PIECE || ahead + runLength(passage.bytes, from - 1, bytes, at - 1, -1) < passage.leastRun) continue;
@@ -115,6 +125,17 @@ export class CopyFinder {
     }
     return matches;
   }
+}
+
+function pieceAt(passage: Passage, from: number): Piece {
+  const { bytes, leastRun } = passage;
+  const mask = (1 << (8 * clamp(Math.ceil((leastRun - PIECE) / 2), 0, 3))) - 1;
+  return { passage, from, ahead: threeBytes(bytes, from + PIECE, 1), behind: threeBytes(bytes, from - 1, -1), mask };
+}
+
+/** As one number, the nearest lowest. */
+function threeBytes(bytes: Uint8Array, at: number, step: 1 | -1): number {
+  return (bytes[at] ?? 0) | ((bytes[at + step] ?? 0) << 8) | ((bytes[at + 2 * step] ?? 0) << 16);
 }
 
 function bitOf(hash: number): number {
