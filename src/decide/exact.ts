@@ -1,6 +1,5 @@
 import { sumBy } from '../support/numbers.ts';
 import type { Count } from './decision.ts';
-import { exceeds } from './limits.ts';
 
 export interface Table {
   base: Count;
@@ -16,8 +15,10 @@ interface Distribution {
 }
 
 const NEGLIGIBLE = 1e-18;
-/** Sizes are rounded up to this many steps, which keeps the sum's distribution short. */
-const SIZE_STEPS = 6;
+/** Ranges are rounded up to this many steps, which keeps the sum's distribution short. */
+const RANGE_STEPS = 6;
+/** Values this close differ only by how a record was rounded. */
+const ROUNDED = 1e-4;
 
 /**
  * Fisher's one-sided exact test, stratified by case: the chance that head gets this few of the passes if, within each
@@ -41,17 +42,31 @@ export function exactChance(tables: readonly Table[]): number {
   return sumBy(chances.slice(0, Math.max(0, seen - first + 1)), (chance) => chance);
 }
 
-/** The chance of losses that outweigh the gains by this much, if each could as well have had the other sign. */
-export function signChance(losses: readonly number[]): number {
-  const largest = losses.reduce((most, loss) => Math.max(most, Math.abs(loss)), 0);
-  const tables = losses
-    .filter((loss) => exceeds(Math.abs(loss), 0))
-    .map((loss) => ({
-      base: { samples: 1, passes: Number(loss > 0) },
-      head: { samples: 1, passes: Number(loss < 0) },
-      weight: Math.ceil((SIZE_STEPS * Math.abs(loss)) / largest),
-    }));
-  return exactChance(tables);
+/** One value of base and some of head, each of which could as well have been base's if nothing changed. */
+export interface Peers {
+  base: number;
+  heads: number[];
+}
+
+/**
+ * The same test for values on any scale. Those in the upper half of their case's range count as passes, and a wide
+ * range weighs more. With one value of head it is a sign test.
+ */
+export function peersChance(cases: readonly Peers[]): number {
+  const spread = cases
+    .map(({ base, heads }) => {
+      const [low, high] = [Math.min(base, ...heads), Math.max(base, ...heads)];
+      return { base, heads, middle: (low + high) / 2, range: high - low };
+    })
+    .filter(({ range }) => range > ROUNDED);
+  const widest = spread.reduce((most, { range }) => Math.max(most, range), 0);
+  return exactChance(
+    spread.map(({ base, heads, middle, range }) => ({
+      base: { samples: 1, passes: Number(base > middle) },
+      head: { samples: heads.length, passes: heads.filter((head) => head > middle).length },
+      weight: Math.ceil((RANGE_STEPS * range) / widest),
+    })),
+  );
 }
 
 /** The lowest chance that tables of these sizes can give: base passing every sample, and head none. */

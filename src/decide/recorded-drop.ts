@@ -2,8 +2,8 @@ import { median, sumBy } from '../support/numbers.ts';
 import { repeat } from '../support/values.ts';
 import { spreadWealth } from './betting.ts';
 import { type Comparison, compare, dropToRuleOut, intervalOf, looksDeterministic, toReading } from './comparison.ts';
-import type { Drawing } from './evidence.ts';
-import { exactChance, signChance, type Table } from './exact.ts';
+import type { Drawing, Outcome } from './evidence.ts';
+import { exactChance, type Peers, peersChance, type Table } from './exact.ts';
 import type { Gauge } from './gauges.ts';
 import { costOf, type Ledger, type Request } from './ledger.ts';
 import { exceeds, type Limits } from './limits.ts';
@@ -57,14 +57,12 @@ export function* dropAgainstRecord(
 }
 
 /** Fixed before any sample is seen. The early looks only cut a clear case short, so the last gets most of the allowance. */
-function looksAt({ rows, gauge }: Comparison, { budget, samples: screened = 1 }: Limits): Look[] {
+function looksAt({ rows }: Comparison, { budget, samples: screened = 1 }: Limits): Look[] {
   const first = { size: 1, share: 0.05, worthGoingOn: Number.POSITIVE_INFINITY };
   const even = Math.max(FEWEST_SAMPLES, screened, median(rows.map(({ base }) => base.samples)));
   const roundCost = sumBy(rows, ({ log }) => log.subject.drawCost);
   const last = Math.min(LAST_LOOK.most * even, screened + Math.floor((LAST_LOOK.ofBudget * budget) / roundCost));
-  // A score is compared over as many samples as the record has, so more would add nothing.
-  if (gauge.measure !== PASS || !(last >= LAST_LOOK.least * even))
-    return [first, { size: even, share: 0.95, worthGoingOn: 0 }];
+  if (!(last >= LAST_LOOK.least * even)) return [first, { size: even, share: 0.95, worthGoingOn: 0 }];
   return [
     first,
     { size: even, share: 0.15, worthGoingOn: 0.2 },
@@ -77,14 +75,21 @@ function looksAt({ rows, gauge }: Comparison, { budget, samples: screened = 1 }:
 export function chanceOfDrop(comparison: Comparison, size = Number.POSITIVE_INFINITY): number {
   const { rows, gauge } = comparison;
   if (gauge.measure === PASS) return exactChance(tablesOf(comparison, size));
-  const sides = rows.map(({ log, base }) => ({
-    base,
-    head: levelOf(gauge.measure, log.head.fair.slice(0, Math.min(size, base.samples))) ?? base,
-  }));
-  const losses = (some: typeof sides): number[] => some.map(({ base, head }) => base.mean - head.mean);
-  // Of two means over equally many samples, either is as likely to be the lower.
-  const even = sides.filter(({ base, head }) => base.samples === head.samples);
-  return 2 * even.length > sides.length ? signChance(losses(even)) : 1 / spreadWealth(losses(sides));
+  const meanOf = (outcomes: Outcome[]): number[] => {
+    const level = levelOf(gauge.measure, outcomes);
+    return level?.samples === outcomes.length ? [level.mean] : [];
+  };
+  // A record keeps only its mean, so head's samples are cut into runs of the same length.
+  const peers = rows.map(({ log, base }): Peers => {
+    const runs = Math.floor(Math.min(size, log.head.fair.length) / base.samples);
+    const runAt = (_: unknown, run: number) => log.head.fair.slice(run * base.samples, (run + 1) * base.samples);
+    return { base: base.mean, heads: Array.from({ length: runs }, runAt).flatMap(meanOf) };
+  });
+  if (2 * peers.filter(({ heads }) => heads.length > 0).length > rows.length) return peersChance(peers);
+  const gains = rows.map(
+    ({ log, base }) => base.mean - (levelOf(gauge.measure, log.head.fair.slice(0, size))?.mean ?? base.mean),
+  );
+  return 1 / spreadWealth(gains);
 }
 
 export function tablesOf({ rows }: Comparison, size = Number.POSITIVE_INFINITY): Table[] {

@@ -1,4 +1,4 @@
-import { signChance } from '../decide/exact.ts';
+import { peersChance } from '../decide/exact.ts';
 import { exceeds } from '../decide/limits.ts';
 import { type Measure, PASS, SCORE } from '../decide/measure.ts';
 import { meanBy } from '../support/numbers.ts';
@@ -19,8 +19,10 @@ export function judgeMove(cases: readonly Observed[], measure: Measure): number 
 export function judgeMoved(cases: readonly Observed[], limit: number): JudgeReport['moved'] {
   for (const measure of [PASS, SCORE]) {
     const move = judgeMove(cases, measure);
-    const along = cases.flatMap((it) => regradings(it, measure)).map((one) => one * Math.sign(move));
-    if (exceeds(Math.abs(move), limit) && signChance(along) <= JUDGE_ALLOWANCE)
+    const along = cases
+      .flatMap((it) => regradings(it, measure))
+      .map((one) => ({ base: one * Math.sign(move), heads: [0] }));
+    if (exceeds(Math.abs(move), limit) && peersChance(along) <= JUDGE_ALLOWANCE)
       return move < 0 ? 'stricter' : 'more-lenient';
   }
   return undefined;

@@ -66,7 +66,7 @@ describe('pass-rate-drop', () => {
       ({ luck }) =>
         scored(mean + (luck - 0.5) / 5);
     const specs = (mean) =>
-      cases(15, 1, around(mean), { base: 'recorded', record: { samples: 5, passes: 5, score: 0.85 } });
+      cases(6, 1, around(mean), { base: 'recorded', record: { samples: 5, passes: 5, score: 0.85 } });
     expect(gate(specs(0.72)).findings).toMatchObject([{ kind: 'score-drop', confirmed: true }]);
     expect(reds(100, (seed) => gate(specs(0.85), {}, { seed }))).toBeLessThanOrEqual(1);
   });

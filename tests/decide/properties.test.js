@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { seeded } from '../../bench/verdict/simulate.ts';
 import { upperBound, Wealth } from '../../src/decide/betting.ts';
-import { exactChance, signChance } from '../../src/decide/exact.ts';
+import { exactChance, peersChance } from '../../src/decide/exact.ts';
 import { cases, gate, gateSubjects, inState, record, reds, scored, toSubjects } from './suite.js';
 
 const RUNS = { seed: 20, numRuns: 150 };
@@ -183,9 +183,11 @@ it('gives weighted tables the chance that counting every arrangement gives', () 
   );
 });
 
-it('weighs signs by their size, on any scale', () => {
+it('weighs values by their range, on any scale', () => {
+  const signChance = (losses) => peersChance(losses.map((loss) => ({ base: loss, heads: [0] })));
   expect(signChance([0.3, 0.3, 0.3, -0.01, 0])).toBeCloseTo(2 / 16, 12);
   expect(signChance([0.01, 0.01, 0.01, -0.3])).toBeCloseTo(9 / 16, 12);
   expect(signChance(Array(10).fill(0.001))).toBeCloseTo(1 / 1024, 12);
-  expect(signChance([])).toBe(1);
+  expect(signChance([0.00003, 0.00003])).toBe(1);
+  expect(peersChance(Array(2).fill({ base: 0.9, heads: [0.7, 0.72, 0.68] }))).toBeCloseTo(1 / 16, 12);
 });
