@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { project } from '../support/index.js';
+import { project, seededRandom } from '../support/index.js';
 import { JUDGE, judgedQuiz } from '../support/judged.js';
 import { GOOD_PROMPT, promptBreaking, quiz, quizAnswer, quizCases, quizConfig } from '../support/quiz.js';
 
@@ -110,6 +110,15 @@ describe('drift', () => {
     expect((await repo.run(['drift'])).stdout).toContain('c1: number 7 → 70');
     world.answer = wrongOn(1);
     expect((await repo.report(['drift', '--no-cache'])).result.causes).toEqual(['provider']);
+  });
+
+  it('names the provider where noisy scores fell and every case still passes', async () => {
+    const world = { level: 0.9, random: seededRandom(1) };
+    const cases = quizCases(8, () => ({ assert: [{ type: 'javascript', value: 'Number(output)' }] }));
+    const { repo } = await frozen(quiz({ cases, answer: () => String(world.level - world.random() / 10) }));
+    world.level = 0.7;
+    const { result } = await repo.report(['drift']);
+    expect(result).toMatchObject({ causes: ['provider'], findings: [{ kind: 'score-drop', confirmed: true }] });
   });
 
   it("runs the app of the baseline's commit", async () => {

@@ -276,4 +276,23 @@ describe('an HTTP endpoint', () => {
       confirmed: true,
     });
   });
+
+  it('allows for the luck of a baseline that is the best of many nights', async () => {
+    const deployed = { isLucky: true, calls: new Map() };
+    const server = await startServer(({ body: { prompt } }) => {
+      deployed.calls.set(prompt, (deployed.calls.get(prompt) ?? 0) + 1);
+      return { body: { output: deployed.isLucky || deployed.calls.get(prompt) % 5 ? 'right' : 'no' } };
+    });
+    const repo = app(server.url, { 'cases.yaml': quizCases(8), 'server.py': 'v1' }).commit();
+    await repo.run(['baseline']);
+    deployed.isLucky = false;
+    const codeAfter = async (count) => {
+      const night = { at: '2026-01-01T00:00:00Z', isAlarm: false, causes: [], passRate: 0.8, calls: 0, costUsd: 0 };
+      const nights = Array(count).fill({ ...night, offeredAsBaseline: true });
+      repo.commit({ 'evals/history.json': { formatVersion: 1, nights }, 'server.py': 'v1' });
+      deployed.calls.clear();
+      return (await repo.write({ 'server.py': 'v2' }).run(['check', '--repeat', '5'])).code;
+    };
+    expect([await codeAfter(0), await codeAfter(365)]).toEqual([100, 0]);
+  });
 });
