@@ -1,4 +1,5 @@
 import { MAX_STAKE, Wealth } from './betting.ts';
+import type { Count } from './decision.ts';
 import type { Draw, Drawing, Drawn, Outcome } from './evidence.ts';
 import { bestChance, exactChance, type Table } from './exact.ts';
 import { lostOverHalf } from './measure.ts';
@@ -83,7 +84,7 @@ export function* confirmByPairs<Ask, Got>(
  * picked the case, so `alpha` must be a share for every case that could have been picked.
  */
 export function* confirmByRecord(
-  { base, holds, isOfPasses }: Suspicion,
+  { base, holds, proven }: Suspicion,
   known: readonly Outcome[],
   alpha: number,
   drawHeads: DrawMore,
@@ -102,16 +103,16 @@ export function* confirmByRecord(
     [usual, 1 / 4],
     [most, 1 / 4],
   ] as const) {
-    const atBest = { base, head: { samples: size, passes: tableOf().head.passes } };
-    if (size === most && (!isOfPasses || exactChance([atBest]) > alpha * share)) break;
+    const isShownBy = (head: Count): boolean =>
+      proven !== undefined && exactChance([{ base: proven, head }]) <= alpha * share;
+    if (size === most && !isShownBy({ ...tableOf().head, samples: size })) break;
     while (heads.length < size) {
       const drawn = yield* drawHeads(Math.min(size - heads.length, heads.length));
       if (drawn.length === 0) return looksBroken(tableOf()) ? 'open' : 'no';
       heads.push(...drawn.flatMap(({ head }) => head ?? []));
       if (!looksBroken(tableOf())) return 'no';
     }
-    // Of scores and crashes, a record keeps too little for an exact test.
-    if (isOfPasses && exactChance([tableOf(size)]) <= alpha * share) return 'yes';
+    if (isShownBy(tableOf(size).head)) return 'yes';
   }
   return tableOf().head.passes === 0 ? 'open' : 'no';
 }

@@ -1,6 +1,6 @@
 import type { Side } from './case-log.ts';
 import type { Count } from './decision.ts';
-import type { Outcome } from './evidence.ts';
+import type { Outcome, Tally } from './evidence.ts';
 import type { Table } from './exact.ts';
 import { lostOverHalf, PASS, RUNS, SCORE } from './measure.ts';
 
@@ -10,6 +10,8 @@ export interface Suspicion extends Table {
   /** Whether it is the pass rate that fell. Otherwise the graded score did, or a failing case began to crash. */
   isOfPasses: boolean;
   loss: number;
+  /** Base's samples that are sure to have held up. A record says nothing of crashes. */
+  proven?: Count;
 }
 
 const passes = ({ status }: Outcome): boolean => status === 'pass';
@@ -20,7 +22,8 @@ export function suspicionOf(base: Side, head: Side): Suspicion | undefined {
     const [before, after] = [base.level(measure)?.mean ?? 0, head.level(measure)?.mean ?? 1];
     if (!lostOverHalf(before, after)) continue;
     const loss = before - after;
-    if (measure === PASS) return { holds: passes, isOfPasses: true, loss, base: base.count(), head: head.count() };
+    if (measure === PASS)
+      return { holds: passes, isOfPasses: true, loss, base: base.count(), proven: base.count(), head: head.count() };
     const holds = (outcome: Outcome) => !lostOverHalf(before, measure.ofOutcome(outcome) ?? Number(passes(outcome)));
     const count = ({ all, record }: Side) => {
       const samples = record?.samples ?? 0;
@@ -30,9 +33,17 @@ export function suspicionOf(base: Side, head: Side): Suspicion | undefined {
         holds,
       );
     };
-    return { holds, isOfPasses: false, loss, base: count(base), head: count(head) };
+    const proven = measure === SCORE ? provenBy(base.record) : undefined;
+    return { holds, isOfPasses: false, loss, base: count(base), proven, head: count(head) };
   }
   return undefined;
+}
+
+/** A record keeps only the mean score. No score is above 1, so only so many can have been under half of that mean. */
+function provenBy(record: Tally | undefined): Count | undefined {
+  if (record?.score === undefined) return undefined;
+  const { samples, score } = record;
+  return { samples, passes: samples - Math.floor((samples * (1 - score)) / (1 - score / 2)) };
 }
 
 export function counted(count: Count, outcomes: readonly (Outcome | undefined)[], holds: Suspicion['holds']): Count {

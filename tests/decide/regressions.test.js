@@ -122,6 +122,13 @@ describe('regressions', () => {
     expect(run.findings).toMatchObject([{ kind: 'regression', case: 'c0', confirmed: true }]);
   });
 
+  it('confirms against a record that a score was halved, although the case still passes', () => {
+    const deployed = { base: 'recorded', record: { samples: 5, passes: 5, score: 0.92 } };
+    const low = ({ index }) => scored(index === 10 ? 0.6 : 0.3);
+    const run = gate([...cases(1, 1, low, deployed), ...cases(49, 1, scored(0.92), deployed)]);
+    expect(run.findings).toMatchObject([{ kind: 'regression', case: 'c0', confirmed: true }]);
+  });
+
   it('is undecided where the record is too thin for that test', () => {
     const deployed = { base: 'recorded', ...record(1, 1) };
     expect(gate([...cases(1, 1, 0, deployed), ...cases(99, 1, 1, deployed)]).verdict).toBe('undecided');
