@@ -6,7 +6,7 @@ import { createRequire } from 'node:module';
 import { build } from 'esbuild';
 
 /** Large libraries that a run may not need. Each gets a file of its own, which is read only when it is used. */
-const SET_APART = /^(@pydantic\/genai-prices|@redis\/client|@exodus\/bytes\/.*|parse5|yaml)$/;
+const SET_APART = /^(@pydantic\/genai-prices|@redis\/client|@exodus\/bytes\/.*|opencc-js\/t2cn|parse5|yaml)$/;
 
 const FOR_NODE = {
   outdir: 'dist',
