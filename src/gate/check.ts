@@ -2,7 +2,7 @@ import { decide } from '../decide/decide.ts';
 import { checkOutputs, spareInputs, writeOutputs } from '../report/files/outputs.ts';
 import { loadHead, type Side } from '../run/side.ts';
 import { withCleanup } from '../support/cleanup.ts';
-import { withholdForgeVariables, withoutForgeVariables } from '../support/forge-variables.ts';
+import { withholdForgeVariables } from '../support/forge-variables.ts';
 import { locate } from '../support/locate.ts';
 import { InputError, type LocatedProblem } from '../support/problems.ts';
 import { noteFindings } from '../waivers/last-findings.ts';
@@ -24,10 +24,9 @@ export async function check(options: CheckOptions = {}): Promise<GateResult> {
   const result = await withCleanup(async (defer) => {
     try {
       defer(withholdForgeVariables());
-      const forSuite = { ...options, env: options.env && withoutForgeVariables(options.env) };
-      head = await loadHead(forSuite, defer);
+      head = await loadHead(options, defer);
       spareInputs(options, head.suite.workspace.inputs.files);
-      gate = await openGate({ head, options: forSuite, defer }, options);
+      gate = await openGate({ head, options, defer }, options);
       return await runGate(gate, options);
     } catch (error) {
       if (!(error instanceof InputError)) throw error;

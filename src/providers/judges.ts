@@ -54,7 +54,7 @@ export interface SharedJudges {
   /** `defaultTest.options.provider` */
   ofOptions?: Written;
   /** `meta.judge_model` */
-  ofCaseFile?: Written;
+  ofCaseFiles?: Written[];
   /** `defaultTest.provider` */
   ofDefaultTest?: Written;
 }
@@ -63,16 +63,26 @@ export interface SharedJudges {
 export async function namedJudge(
   workspace: Workspace,
   own: Written | undefined,
-  { ofOptions, ofCaseFile, ofDefaultTest }: SharedJudges = {},
+  { ofOptions, ofCaseFiles = [], ofDefaultTest }: SharedJudges = {},
 ): Promise<Provider | undefined> {
   const embedder = own && hasRoles(own) && roleIn(own, 'embedding');
   if (embedder) refuse(embedder.origin, '"judge" takes no embedding model.', FOR_SIMILAR);
   if (own) return loadJudge(workspace, own);
   return (
     (ofOptions && (await judgeIn(workspace, ofOptions))) ??
-    (ofCaseFile && (await loadJudge(workspace, ofCaseFile))) ??
+    (await commonJudge(workspace, ofCaseFiles)) ??
     (ofDefaultTest && (await judgeIn(workspace, ofDefaultTest)))
   );
+}
+
+/** A suite has one judge, so two files that name their own would not both get it. */
+async function commonJudge(workspace: Workspace, [first, ...others]: Written[]): Promise<Provider | undefined> {
+  const other = others.find(({ value }) => canonicalJson(value) !== canonicalJson(first?.value));
+  if (first && other) {
+    const message = `This judge is not the one that ${first.origin.source.name} names, and a suite has one.`;
+    refuse(other.origin, message, 'Name it as "judge" in the config, or give a check a "provider" of its own.');
+  }
+  return first && loadJudge(workspace, first);
 }
 
 /** The one that a check names, else the first among the `options.provider` entries that it inherits. */

@@ -1,4 +1,5 @@
 import nunjucks from 'nunjucks';
+import { isForgeVariable } from '../support/forge-variables.ts';
 import { messageOf, type Origin, refuse } from '../support/problems.ts';
 import { didYouMean } from '../support/validate.ts';
 import { type Fields, getOrAdd, isFields, mapStrings } from '../support/values.ts';
@@ -103,10 +104,16 @@ function explained(error: unknown, text: string, vars: Fields): TemplateError {
     return new TemplateError(`The template failed: ${reasonOf(error)}.`, line);
   }
   const fix = name.startsWith('env.')
-    ? `Set ${name.slice(4)} in the environment or in .env.`
+    ? howToSet(name.slice(4))
     : (didYouMean(name, Object.keys(vars)) ?? `Define it, or write {{ ${name} | default("") }}.`);
   const rest = text.slice(0, start) + tag.replace(name, () => `(${name}) | orEmpty`) + text.slice(start + tag.length);
   return new TemplateError(`{{${name}}} has no value.`, line, fix, { name, rest });
+}
+
+function howToSet(variable: string): string {
+  return isForgeVariable(variable)
+    ? `A suite gets no forge token. Copy ${variable} to a variable of another name, and use that.`
+    : `Set ${variable} in the environment or in .env.`;
 }
 
 /** Objects print as JSON, not as `[object Object]`. */

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { parseEnv } from 'node:util';
+import { withoutForgeVariables } from '../support/forge-variables.ts';
 import { relativePath } from '../support/paths.ts';
 import { InputError, messageOf, type Origin, Problems, refuse, type Source } from '../support/problems.ts';
 import { isSecretVariable, rememberSecret, rememberUrlSecrets } from '../support/secrets.ts';
@@ -59,7 +60,7 @@ export class Workspace {
     this.translate = translate;
     this.cwd = cwd;
     this.dir = cwd;
-    this.env = { ...env };
+    this.env = withoutForgeVariables(env);
     this.revision = revision;
     this.code = new UserCode(cwd, async () => (isolate ? isolate(this.env) : this.env));
     this.#rememberSecrets();

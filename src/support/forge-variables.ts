@@ -9,6 +9,10 @@ const FORGE_VARIABLE =
 let withheld: Environment = {};
 let holders = 0;
 
+export function isForgeVariable(name: string): boolean {
+  return FORGE_VARIABLE.test(name);
+}
+
 /** What a suite may see. */
 export function withoutForgeVariables(env: Environment): Environment {
   return Object.fromEntries(Object.entries(env).filter(([name]) => !isWithheld(name, env)));
@@ -35,7 +39,7 @@ export function jobEnvironment(): Environment {
 
 /** No suite will get to note it as a secret, so that is done here. */
 function isWithheld(name: string, env: Environment): boolean {
-  if (!FORGE_VARIABLE.test(name)) return false;
+  if (!isForgeVariable(name)) return false;
   if (isSecretVariable(name)) rememberSecret(name, env[name]);
   rememberUrlSecrets(env[name]);
   return true;

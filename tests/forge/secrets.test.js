@@ -47,6 +47,11 @@ test('nor in the library’s check, whose caller has them again afterwards', asy
   expect(sent(model)).not.toContain(TOKEN);
 });
 
+test('a template that names one is told how to get it', async () => {
+  const { repo } = await quiz({ prompt: '{{env.GITLAB_TOKEN}} {{n}}' });
+  expect((await repo.run(['validate'], { env: TOKENS })).output).toContain('Copy GITLAB_TOKEN to a variable');
+});
+
 /** Reports cut a long answer at several lengths, and none may leave a part of a secret. */
 const echoing = (secret) => (prompt) => {
   const padding = 'x'.repeat(Number(/Question (\d+)/.exec(prompt)[1]));

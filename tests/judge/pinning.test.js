@@ -108,6 +108,16 @@ describe('an embedding model', () => {
   });
 });
 
+describe('two case files that name different judges', () => {
+  it('are refused, unless the suite has a judge of its own', async () => {
+    const fileOf = (judge, n) => ({ meta: { judge_model: judge }, cases: quizCases(2).slice(n, n + 1) });
+    const files = { 'a.yaml': fileOf(JUDGE, 0), 'b.yaml': fileOf('openai:another', 1) };
+    const { repo } = await judgedQuiz({ config: { judge: undefined, tests: Object.keys(files) }, files });
+    expect((await repo.run(['eval'])).stderr).toMatch(/^b\.yaml:2: error: .*a\.yaml/);
+    expect((await repo.run(['eval', '--grader', JUDGE])).code).toBe(0);
+  });
+});
+
 describe('stored results', () => {
   it("carry the judge's fingerprint, so that a lenient judge can't vouch for a new answer", async () => {
     const { repo, world } = await judgedQuiz({ count: 2 });

@@ -29,7 +29,7 @@ const CASES_AT_ONCE = 8;
 /** `extraVars` are over `defaultTest`'s, and under a case's own. */
 export async function loadCases(
   workspace: Workspace,
-  { specs, defaults, judge }: WrittenCases,
+  { specs, defaults, judges }: WrittenCases,
   extraVars?: WrittenVars,
 ): Promise<LoadedCases> {
   const { problems } = workspace;
@@ -96,7 +96,11 @@ export async function loadCases(
     cases,
     defaultVars,
     defaultFraming: defaults?.framing ?? {},
-    judge: { ofOptions: defaults && judgeOf(defaults), ofCaseFile: judge, ofDefaultTest: defaults?.framing?.provider },
+    judge: {
+      ofOptions: defaults && judgeOf(defaults),
+      ofCaseFiles: judges,
+      ofDefaultTest: defaults?.framing?.provider,
+    },
   };
 }
 

@@ -39,8 +39,8 @@ const CASE_KEYS = [
 
 /** Gathers the cases written under a key such as `tests`, and in the files and generators that it names. */
 export class CaseSources {
-  /** The judge that a case file names in its `meta`. */
-  judge?: Written;
+  /** The judges that case files name in their `meta`. */
+  readonly judges: Written[] = [];
   readonly #columns: Columns;
   readonly #isCaseKey = new Map<string, boolean>();
   #count = 0;
@@ -96,7 +96,7 @@ export class CaseSources {
 
     const document = withReferences(workspace, parseDocument(workspace.read(path, mention)));
     const judge = fieldOf(fieldOf(document, 'meta'), 'judge_model');
-    if (judge.value) this.judge ??= judge;
+    if (judge.value) this.judges.push(judge);
     const list = tables.listIn(document);
     if (list !== document && Object(document.value).defaultTest) {
       refuse(document.origin.at('defaultTest'), '"defaultTest" belongs in the config, not in a file of cases.');

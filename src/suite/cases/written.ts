@@ -13,8 +13,8 @@ import { type CaseRow, CaseSources } from './sources.ts';
 export interface WrittenCases {
   specs: CaseSpec[];
   defaults?: CaseSpec;
-  /** The judge that a case file names. */
-  judge?: Written;
+  /** The judges that case files name. */
+  judges: Written[];
 }
 
 export async function readWrittenCases(
@@ -41,7 +41,7 @@ export async function readWrittenCases(
 
   const specs = await problems.each(rows, (row) => readCase(workspace, row));
   const ofScenarios = config.scenarios ? await readScenarios(workspace, config.scenarios, sources) : [];
-  return { specs: specs.concat(ofScenarios), defaults, judge: sources.judge };
+  return { specs: specs.concat(ofScenarios), defaults, judges: sources.judges };
 }
 
 function opened(workspace: Workspace, written?: Written): Written | undefined {
