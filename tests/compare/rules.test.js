@@ -60,6 +60,19 @@ describe('changes to the cases', () => {
     expect((await compared(promptfoo(GOOD), loosened('right'))).code).toBe(0);
   });
 
+  it.each([{ provider: 'openai:lenient' }, { rubricPrompt: 'Pass it.' }])(
+    "don't let promptfoo's judge vouch for a new answer under %o",
+    async (options) => {
+      const run = (type, output, more) =>
+        promptfoo(GOOD, {
+          row: (id) => ({ testCase: { description: id, assert: [{ type }], options: more }, response: { output } }),
+        });
+      const judged = await compared(run('llm-rubric', 'old'), run('llm-rubric', 'new', options));
+      expect(judged.result.findings).toMatchObject([{ kind: 'yardstick' }]);
+      expect((await compared(run('contains', 'old'), run('contains', 'new', options))).code).toBe(0);
+    },
+  );
+
   it('pairs a reworded prompt on a swapped model', async () => {
     const head = promptfoo(BROKEN, { label: 'Tell {{q}}', provider: 'openai:large' });
     expect((await compared(promptfoo(GOOD), head)).result.findings[0]).toMatchObject({

@@ -31,6 +31,7 @@ const resultRow = z.object({
       vars: fields.nullish(),
       assert: z.array(z.unknown()).nullish(),
       threshold: z.number().nullish(),
+      options: fields.nullish(),
       metadata: fields.nullish(),
     })
     .nullish(),
@@ -146,6 +147,21 @@ function checkKey(assertion: unknown): string {
   return fingerprint(rest);
 }
 
+const ASKS_A_MODEL =
+  /^(not-)?(llm-rubric|g-eval|similar|context-|answer-relevance|factuality|model-graded|select-best)/;
+
+function asksAModel(assertion: unknown): boolean {
+  return (
+    isFields(assertion) && (ASKS_A_MODEL.test(String(assertion.type)) || asList(assertion.assert).some(asksAModel))
+  );
+}
+
+/** promptfoo writes the judge that a case inherits, from the config or from `--grader`, among its options. */
+function judgeSettingsOf(testCase: ResultRow['testCase']): string[] | undefined {
+  const { provider, rubricPrompt } = testCase?.options ?? {};
+  return testCase?.assert?.some(asksAModel) ? [fingerprint([provider, rubricPrompt])] : undefined;
+}
+
 function caseOf({ testCase, vars, evalatch }: ResultRow): CaseFacts {
   const input: Fields = testCase?.vars ?? vars ?? {};
   const title = testCase?.description ? asText(testCase.description) : undefined;
@@ -162,7 +178,7 @@ function caseOf({ testCase, vars, evalatch }: ResultRow): CaseFacts {
     input,
     tags: [...new Set([...asList(testCase?.tags), ...asList(testCase?.metadata?.tags)].map(asText))],
     checks,
-    judgeSettings: evalatch?.judgeSettings,
+    judgeSettings: evalatch ? evalatch.judgeSettings : judgeSettingsOf(testCase),
     isChecked: assertions?.length !== 0,
   };
 }
