@@ -2,8 +2,9 @@
 
 import type { Outcome } from '../../src/decide/evidence.ts';
 import { DEFAULT_LIMITS } from '../../src/decide/limits.ts';
+import { causesOf } from '../../src/drift/causes.ts';
 import type { Ask, Watched } from '../../src/drift/evidence.ts';
-import { causesOf, watchNight } from '../../src/drift/night.ts';
+import { watchNight } from '../../src/drift/night.ts';
 import type { Attribution, Cause } from '../../src/drift/result.ts';
 import { tallyOf } from '../../src/run/tally.ts';
 import { meanBy } from '../../src/support/numbers.ts';

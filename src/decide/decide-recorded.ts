@@ -1,5 +1,6 @@
 import { CASES_ALLOWANCE, MEANS_ALLOWANCE } from './allowance.ts';
 import type { CaseLog } from './case-log.ts';
+import { chanceOfDrop, tablesOf } from './chance-of-drop.ts';
 import { compare, toReading } from './comparison.ts';
 import type { Decision } from './decision.ts';
 import type { Outcome, Subject } from './evidence.ts';
@@ -10,7 +11,6 @@ import { exceeds } from './limits.ts';
 import { PASS } from './measure.ts';
 import { driftingCases, isStable, readDrift } from './output-drift.ts';
 import { changedTargets, hasSomethingToGate, openLogs, type Question } from './question.ts';
-import { chanceOfDrop, tablesOf } from './recorded-drop.ts';
 import { suspicionOf } from './suspicion.ts';
 import { conclude } from './verdict.ts';
 

@@ -111,6 +111,15 @@ describe('pass-rate-drop', () => {
     expect(run.unresolved.budget).toBe(120);
   });
 
+  it('says so too where the budget had no room for more samples than the record has', () => {
+    const slipping = ({ index }) => (index === 2 ? 'fail' : 'pass');
+    const deployed = { base: 'recorded', ...record(5) };
+    const specs = [...cases(5, 1, slipping, deployed), ...cases(15, 1, 1, deployed)];
+    const run = gate(specs, { samples: 5, budget: 30 });
+    expect(run).toMatchObject({ verdict: 'pass', unresolved: { budget: 572 } });
+    expect(gate(specs, { samples: 5 }).unresolved).toBeUndefined();
+  });
+
   it('ends where draws are free', () => {
     expect(gate(cases(30, 0.5, 0.5, { drawCost: 0 })).verdict).toBe('pass');
   });
