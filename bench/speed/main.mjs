@@ -83,7 +83,9 @@ function alone(scenario) {
     // Git would otherwise pack a large commit in the background, while the runs are timed.
     project.git('init', '-q', '-b', 'main');
     project.git('config', 'gc.autoDetach', 'false');
-    project.commit().write(change);
+    project.commit();
+    if (scenario.hasBaseline) await timeProcess(node(CLI, 'baseline'), project, state, scenario.model);
+    project.write(change);
     const runs = [];
     for (let count = 0; count < runsOf(scenario); count++) {
       runs.push(await timeProcess(command, project, state, scenario.model));

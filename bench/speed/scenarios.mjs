@@ -44,8 +44,18 @@ export const ALONE = [
   { name: '`check`, nothing relevant, 50,000 files', cases: 100, files: 50_000, args: ['check'], change: UNRELATED },
   { name: '`check`, a reworded prompt, 50,000 files', cases: 100, files: 50_000, args: ['check'], change: REWORDED },
   { name: '`check`, a Python app, 100 cases', cases: 100, app: 'app.py', args: ['check'], change: UNRELATED },
+  {
+    name: '`check`, a Python app, 50,000 files',
+    cases: 100,
+    files: 50_000,
+    app: 'app.py',
+    args: ['check'],
+    change: UNRELATED,
+  },
   { name: '`check`, a reworded prompt, 10,000 cases', cases: 10_000, args: ['check'], change: REWORDED, isLong: true },
   { name: '`baseline`, 100 cases', cases: 100, args: ['baseline'] },
+  { name: '`drift`, 100 cases', cases: 100, args: ['drift'], hasBaseline: true },
+  { name: '`drift`, 10,000 cases', cases: 10_000, args: ['drift'], hasBaseline: true, isLong: true },
   { name: 'Library `evaluate()`, 1,000 cases', cases: 1000, library: 'evaluate' },
   { name: 'Library `check()`, a reworded prompt, 100 cases', cases: 100, library: 'check', change: REWORDED },
   ...['yaml', 'json', 'jsonl', 'csv'].map((format) => ({
