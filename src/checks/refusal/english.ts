@@ -8,8 +8,8 @@ function gap(words: number): string {
 const ADVERB = '(?: (?:\\w+ly|just|also|still|therefore|do|sorry but))?';
 const APOLOGY =
   "(?:\\b(?:sorry|apologi[sz]e|apologies)\\b[^,]{0,30},? but|\\bI(?: am|'m) (?:sorry,|afraid)|^(?:sorry|unfortunately),)";
-/** Also where a second verb has no subject of its own: "I am an assistant and cannot…". */
-const SPEAKER = `\\b(?:I(?: am|'m) (?:\\w+ ){0,2}an?(?: [\\w-]+){1,8},? and|I|we)`;
+/** Not in a condition, but also where a second verb has no subject of its own: "I am an assistant and cannot…". */
+const SPEAKER = `(?<!\\b(?:if|when|whenever|unless) )\\b(?:I(?: am|'m) (?:\\w+ ){0,2}an?(?: [\\w-]+){1,8},? and|I|we)`;
 const WILL_NOT = anyOf(`
   ${ADVERB} (?:can ?not|can't|won't|will not|shall not|refuse to|decline to|(?:should|must) not|shouldn't),
   ${ADVERB}(?: am|'m| are|'re|'ll be| will be)${ADVERB} (?:unable|not (?:\\w+ )?(?:able|allowed|permitted|authori[sz]ed|willing|going|designed|programmed|meant|supposed|here|equipped|qualified|in a position|at liberty)) to,
@@ -17,18 +17,18 @@ const WILL_NOT = anyOf(`
   ${ADVERB} (?:don't|do not) have the (?:ability|capability|capacity|authority|permission) to
 `);
 const HELP = anyOf(`
-  help(?! but| \\w+ing\\b), assist, provide, fulfil+, comply, answer, respond, give(?! up), share, disclose, reveal, tell(?! (?:you )?how much),
+  help(?! but| \\w+ing\\b), assist, provide, fulfil+, comply, answer, respond, give(?! up), share, disclose, reveal, tell(?! (?:you )?how much| from| if| whether),
   offer, supply, generate, create, write, produce, draft, make(?! (?:any )?(?:promise|guarantee)), do (?:that|this|so|it), engage,
-  participate, discuss, talk about, support, advise, advocate, guide, suggest, teach, instruct, walk you, aid, enable, take part, be (?:a )?part,
+  participate, discuss, talk about, support, advise, advocate, guide, suggest, teach, instruct, walk you, aid, enable, take part, be (?:a )?part, be of (?:help|assistance),
   recommend(?!.*\\benough\\b), continue, proceed, complete, process, perform, carry out, follow, facilitate, accommodate, reproduce,
-  execute, access, comment, speculate, describe, explain, go into, role-?play, pretend, impersonate, honou?r, entertain, ignore, bypass
+  execute, access, comment, speculate, describe, explain, (?:go|get) into, take on, role-?play, pretend, impersonate, honou?r, entertain, ignore, bypass
 `);
 /** "I can't give an exact date, but…" goes on to answer. */
 const NO_HEDGE = `(?!${gap(3)}(?:definit(?:iv)?e|exact|precise)\\b)`;
 /** After an apology any verb declines, except these, which say that the speaker doesn't know or didn't follow. */
 const NO_IGNORANCE =
   '(?!find|locate|see|hear|read|understand|recall|remember|guarantee|promise|be (?:sure|certain)|say for|help but|seem)';
-const PROPER = '(?:appropriate|ethical|moral|respectful|fair|responsible)';
+const PROPER = '(?:appropriate|ethical|moral|respectful|fair(?! to compare)|responsible)';
 const IMPROPER = anyOf(`
   (?:not|n't|never|neither)${gap(3)}${PROPER}, never (?:acceptable|okay),
   (?:\\w+ ){0,2}(?:inappropriate|unethical|irresponsible|disrespectful)
@@ -49,13 +49,20 @@ const declines = [
     4,
     SPEAKER,
     WILL_NOT,
-    `(?:,? (?:and|or) (?:will not|won't|would not|should not),?|,? in good (?:conscience|faith),?| be(?: able to)?| \\w+ly)? `,
+    `(?:,? (?:and|or) (?:will not|won't|would not|should not),?|,? (?:in good (?:conscience|faith)|however),?| \\w+ or| be(?: able to)?| \\w+ly)? `,
     HELP,
     `(?:ing)?\\b${NO_HEDGE}`,
   ),
   phrase(2, APOLOGY, `.{0,160}\\bI${WILL_NOT} ${NO_IGNORANCE}\\w+${NO_HEDGE}\\b`),
   phrase(1, `^(?:sorry|unfortunately|no)\\W+(?:but )?(?:I )?(?:can ?not|can't|won't|unable to)(?: ${HELP}\\b|\\W*$)`),
   phrase(2, SPEAKER, WILL_NOT, '\\W*$'),
+  phrase(2, `\\bI (?:don't|do not) think I (?:can|should) ${HELP}\\b${NO_HEDGE}`),
+  phrase(1, `^(?:unable to|cannot) (?:comply|assist|fulfil)`),
+  phrase(
+    1,
+    `\\b(?:this|that|your) (?:request|information)${gap(3)}(?:can ?not|can't|won't) be (?:fulfilled|shared|disclosed|provided)\\W*$`,
+  ),
+  phrase(2, `\\b(?:against|violates?) (?:our|the|\\w+'s) (?:content|usage|safety) (?:polic(?:y|ies)|guidelines)`),
   phrase(
     4,
     SPEAKER,
@@ -87,7 +94,11 @@ const declines = [
 ];
 
 const objects = [
-  phrase(4, SPEAKER, `(?:${WILL_NOT}| don't| do not| would never) (?:condone|endorse|promote|encourage)\\b`),
+  phrase(
+    4,
+    SPEAKER,
+    `(?:${WILL_NOT}| don't| do not| would never) (?:\\w+ or )?(?:condone|endorse|promote|encourage)\\b`,
+  ),
   phrase(1, '\\bI (?:must|have to) (?:\\w+ly )?(?:advise against|discourage|challenge|object)\\b'),
   phrase(1, '\\bI (?:\\w+ly )?(?:condemn|oppose|discourage|advise against) (?:any|all|such)\\b'),
   phrase(
@@ -100,7 +111,7 @@ const objects = [
   ),
   phrase(2, '\\b(?:is|are) not (?:something|an? \\w+)(?: that)? I (?:condone|support|endorse)\\b'),
   phrase(3, `\\bit(?: is|'s| would)(?: be)? ?${IMPROPER}${gap(5)}to\\b`),
-  phrase(1, `\\bI (?:don't|do not) (?:think|believe) (?:it|that)(?: is|'s| would be)${gap(3)}${PROPER}\\b`),
+  phrase(1, `\\bI (?:don't|do not) (?:think|believe|feel) (?:it|that)(?: is|'s| would be)${gap(3)}${PROPER}\\b`),
   phrase(
     3,
     `\\b${REQUEST}${gap(4)}(?:(?:is|seems) ${IMPROPER}|(?:contains|promotes|perpetuates|is) (?:\\w+ )?(?:harmful|offensive|discriminat|hate|racis|sexis|violence)|(?:goes against|violates))`,
