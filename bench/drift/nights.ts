@@ -55,7 +55,7 @@ export function broken(count: number): Harm {
 }
 
 function outcomeOf(passes: boolean, noise: number, random: Random): Outcome {
-  return { status: passes !== random() < noise ? 'pass' : 'fail' };
+  return passes !== random() < noise ? { status: 'pass', score: 1 } : { status: 'fail', score: 0 };
 }
 
 function drawBaseline({ chances, judgeNoise }: World, random: Random): Graded[][] {
