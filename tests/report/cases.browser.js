@@ -68,6 +68,15 @@ describe('the list of cases', () => {
     await shown(() => page.locator('.answer').allInnerTexts()).toContain('The right answer to 3');
   });
 
+  it('takes a key that is pressed before the first paint', async () => {
+    const page = await open(await blocked());
+    await page.addInitScript(() =>
+      addEventListener('DOMContentLoaded', () => dispatchEvent(new KeyboardEvent('keydown', { key: '/' }))),
+    );
+    await page.reload();
+    expect(await page.locator('#cases input:focus').count()).toBe(1);
+  });
+
   it('follows a link to a case that is far down', async () => {
     const { repo } = await quiz({ cases: quizCases(120) });
     await repo.run(['eval', '-o', 'report.html']);

@@ -1,4 +1,4 @@
-import { useEffect, useLayoutEffect, useMemo, useState } from 'preact/hooks';
+import { useLayoutEffect, useMemo, useState } from 'preact/hooks';
 import type { CaseListWords } from '../../messages/case-list.ts';
 import type { CaseList, ListedCase } from '../page.ts';
 import { type Filter, matching, NO_FILTER } from './filter.ts';
@@ -34,7 +34,8 @@ export function Cases({ list, say }: Setting) {
     setOpened(next);
   }
 
-  useEffect(() => {
+  // A plain effect would wait for the first paint, and lose the keys and clicks that come before it.
+  useLayoutEffect(() => {
     function follow(hash: string): void {
       const id = new URLSearchParams(hash.slice(1)).get('case');
       const listed = list.cases.find((it) => it.id === id);
