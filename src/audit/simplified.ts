@@ -1,8 +1,11 @@
-import { Converter } from 'opencc-js/t2cn';
 import { once } from '../support/values.ts';
 
 const HAN = /\p{Script=Han}/u;
-const converter = once(() => Converter({ from: 'tw', to: 'cn' }));
+/** Its tables are read only where a text has Chinese in it. */
+const converter = once(() => {
+  const { Converter }: typeof import('opencc-js/t2cn') = require('opencc-js/t2cn');
+  return Converter({ from: 'tw', to: 'cn' });
+});
 
 /** One form for a Chinese character, whether it is traditional or simplified. Any other character stays as it is. */
 export function simplified(character: string): string {
