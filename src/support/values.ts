@@ -1,9 +1,10 @@
 import { hash } from 'node:crypto';
+import { fromJson, LongInteger, toJson } from './json.ts';
 
 export type Fields = Record<string, unknown>;
 
 export function isFields(value: unknown): value is Fields {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
+  return typeof value === 'object' && value !== null && !Array.isArray(value) && !(value instanceof LongInteger);
 }
 
 export function asList<T>(value: T | readonly T[] | null | undefined): T[] {
@@ -11,7 +12,7 @@ export function asList<T>(value: T | readonly T[] | null | undefined): T[] {
 }
 
 export function asText(value: unknown): string {
-  return typeof value === 'string' ? value : (JSON.stringify(value) ?? '');
+  return typeof value === 'string' ? value : (toJson(value) ?? '');
 }
 
 export function ignoringErrors<T>(step: () => T): T | undefined {
@@ -22,9 +23,9 @@ export function ignoringErrors<T>(step: () => T): T | undefined {
   }
 }
 
-/** `undefined` where the text is not JSON. */
+/** `undefined` where the text is not JSON. An integer past 2^53 is a `LongInteger`. */
 export function parseJson(text: string): unknown {
-  return ignoringErrors(() => JSON.parse(text));
+  return ignoringErrors(() => fromJson(text));
 }
 
 /** A copy of a nested value with each string replaced. */
@@ -41,7 +42,7 @@ export function sortKeys<T>(fields: Record<string, T>): Record<string, T> {
 
 /** JSON that is the same whatever order the keys were written in. */
 export function canonicalJson(value: unknown): string {
-  return JSON.stringify(value, (_, item) => (isFields(item) ? sortKeys(item) : item));
+  return toJson(value, (_, item) => (isFields(item) ? sortKeys(item) : item));
 }
 
 /** A 128-bit content address. */
