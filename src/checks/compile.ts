@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { withOutput } from '../providers/answer.ts';
+import { isBlank, withOutput } from '../providers/answer.ts';
 import { type UserFunction, userFunction } from '../providers/code.ts';
 import { withFiles, withScriptResults } from '../providers/files.ts';
 import { judgeIn, loadEmbedder, loadJudge } from '../providers/judges.ts';
@@ -16,6 +16,7 @@ import { asText, type Fields, fingerprint } from '../support/values.ts';
 import { checkTypeOf } from './catalog.ts';
 import { type Assertion, type Check, type CheckType, type Observer, type Specimen, Ungradable } from './check.ts';
 import { codeArguments } from './code.ts';
+import { expectsNothing } from './grade.ts';
 import { judgeFingerprint } from './judge-fingerprint.ts';
 
 const commonFields = z.strictObject({
@@ -124,7 +125,7 @@ export async function compileCheck(entry: Written, setting: CheckSetting, inheri
     judgeCalls: checkType.isJudged ? (checkType.judgeCalls?.(written.value) ?? 1) : 0,
     judge,
     rubricPrompt: taken?.get('rubricPrompt'),
-    method: transform || contextTransform ? withTransforms(observe, transform, contextTransform) : observe,
+    method: transform || contextTransform ? withTransforms(observe, written, transform, contextTransform) : observe,
   });
 }
 
@@ -199,12 +200,21 @@ function withLateValue(
 }
 
 /** Both transforms get the provider's answer, so one can pick the text and the other the sources. */
-function withTransforms(observe: Observer, transform?: UserFunction, contextTransform?: UserFunction): Observer {
+function withTransforms(
+  observe: Observer,
+  written: Fields,
+  transform?: UserFunction,
+  contextTransform?: UserFunction,
+): Observer {
   return async (specimen: Specimen) => {
     const args = codeArguments(specimen);
     const answer =
       transform &&
       (await blamingTheAnswer('its transform', async () => withOutput(specimen.answer, await transform.run(...args))));
+    if (answer && isBlank(answer) && !expectsNothing(written)) {
+      // The outcome that fails it, with or without `not-`.
+      return { holds: String(written.type).startsWith('not-'), detail: specimen.say.noAnswer.transformed };
+    }
     const context =
       contextTransform && (await blamingTheAnswer('its contextTransform', () => contextTransform.run(...args)));
     return observe({ ...specimen, answer: answer ?? specimen.answer, context });

@@ -1,12 +1,14 @@
 import type { Outcome, Status } from '../decide/evidence.ts';
 import { exceeds } from '../decide/limits.ts';
 import { CallError } from '../net/call-error.ts';
+import { isBlank } from '../providers/answer.ts';
+import type { Answer } from '../providers/provider.ts';
 import type { Reasons } from '../report/messages/reasons.ts';
 import type { Case } from '../suite/suite.ts';
 import { clamp, sumBy } from '../support/numbers.ts';
 import { InputError, messageOf } from '../support/problems.ts';
 import { excerpt } from '../text/excerpt.ts';
-import { type Check, type Observation, type Observer, type Specimen, Ungradable } from './check.ts';
+import { type Check, type Observation, type Observer, type Specimen, singleChecks, Ungradable } from './check.ts';
 
 export interface CheckResult {
   check: Check;
@@ -33,6 +35,30 @@ export interface Grade extends Outcome {
 
 export function ungraded(status: 'crash' | 'error', reason: string): Grade {
   return { status, overall: 0, reason: excerpt(reason, 1000), results: [] };
+}
+
+/** What is no answer fails every check, whatever it asks: a `not-` check would hold for it. Else `undefined`. */
+export function unanswered(answer: Answer, checks: readonly Check[], say: Reasons): Grade | undefined {
+  if (!isBlank(answer)) return undefined;
+  const ranOut = answer.finishReason === 'length';
+  if (!ranOut && singleChecks(checks).some(({ written }) => expectsNothing(written))) return undefined;
+  const reason = ranOut ? say.noAnswer.ranOut : say.noAnswer.empty;
+  const failed = (check: Check): CheckResult => ({
+    check,
+    status: 'fail',
+    score: 0,
+    isGraded: check.isJudged,
+    reason,
+    results: 'checks' in check.method ? check.method.checks.map(failed) : undefined,
+  });
+  const results = checks.map(failed);
+  const score = results.some(({ isGraded }) => isGraded) ? 0 : undefined;
+  return { status: 'fail', reason, overall: 0, score, metrics: metricsOf(results), results };
+}
+
+/** `equals: ""` is how a case says that silence is right. */
+export function expectsNothing({ type, value }: Check['written']): boolean {
+  return type === 'equals' && value === '';
 }
 
 /** Rules run first. Once one has failed the case, the judge is not paid. */

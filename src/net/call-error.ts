@@ -8,6 +8,8 @@ export type Failure = 'transient' | 'timeout' | 'rate-limit' | 'rejected' | 'den
 /** A call that gave no answer. It is never a pass or a fail, and never stored. */
 export class CallError extends Error {
   override name = 'CallError';
+  /** The work was done, or may have been, so the call counts as paid for. */
+  isBilled: boolean;
 
   constructor(
     readonly failure: Failure,
@@ -15,5 +17,12 @@ export class CallError extends Error {
     readonly retryAfterMs?: number,
   ) {
     super(message);
+    this.isBilled = failure === 'timeout' || failure === 'crash';
+  }
+
+  /** For a reply that came, but can't be used. */
+  billed(): this {
+    this.isBilled = true;
+    return this;
   }
 }

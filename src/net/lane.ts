@@ -41,13 +41,14 @@ export class Lane {
   constructor(private readonly limiter: Limiter) {}
 
   /** Where the user sets `retries`, they hold for refusals and outages too, which are otherwise waited out. */
-  async run<T>(call: () => Promise<T>, retries?: number): Promise<T> {
+  async run<T>(call: () => Promise<T>, retries?: number, mayRetry = () => true): Promise<T> {
     for (let failures = 0; ; ) {
       const successesBefore = this.#successes;
       try {
         return await this.limiter.run(() => this.#attempt(call));
       } catch (error) {
-        if (!(error instanceof CallError) || this.halted || !isRetried(error) || retries === 0) throw error;
+        if (!(error instanceof CallError) || this.halted || !isRetried(error) || retries === 0 || !mayRetry())
+          throw error;
         const isRefused = error.failure === 'rate-limit';
         const isPacing = isRefused && this.#successes > successesBefore;
         if (isPacing || (retries === undefined && (isRefused || this.#isInOutage()))) continue;

@@ -1,9 +1,15 @@
 import { asText, type Fields, parseJson } from '../support/values.ts';
+import { withoutThinking } from './messages.ts';
 import type { Answer } from './provider.ts';
 import { toolCallsIn } from './tool-calls.ts';
 
 export function answerWith(output: unknown): Answer {
   return { output: asText(output), isStructured: typeof output !== 'string' || undefined };
+}
+
+/** It says nothing and does nothing. A tool call is an answer, and so is a refusal that the service marks as one. */
+export function isBlank({ output, toolCalls, refused }: Answer): boolean {
+  return !refused && !toolCalls?.length && !/[^\s\p{Cc}\p{Cf}]/u.test(withoutThinking(output));
 }
 
 /** The answer with what a transform made of its output. */

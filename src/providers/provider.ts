@@ -83,6 +83,8 @@ export interface Provider {
   dependsOn?: string[];
   /** The command that makes a fresh checkout able to run the app. */
   setup?: string;
+  /** Ignored paths, relative to the config, that are the same for both sides. */
+  share?: string[];
   /** The labels of the only prompts that it takes. */
   prompts?: string[];
   retries?: number;

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { CallError } from '../net/call-error.ts';
 import { Lane } from '../net/lane.ts';
 import { Limiter } from '../net/limiter.ts';
@@ -5,6 +6,7 @@ import type { Answer, Provider, Request } from '../providers/provider.ts';
 import type { Store } from '../store/store.ts';
 import { parseRedacted, redactedJson } from '../support/secrets.ts';
 import { getOrAdd } from '../support/values.ts';
+import { JudgeRecord, mayBeHiccup, mostAttempts, UnusableReply } from './attempts.ts';
 import { noUsage } from './usage.ts';
 
 export interface Call {
@@ -13,7 +15,7 @@ export interface Call {
   /** The reply's address in the store. */
   key: string;
   isJudge?: boolean;
-  /** Throws if the reply is of no use. It is then not stored. */
+  /** Throws an `UnusableReply` if the reply is of no use. It is then asked for again, and never stored. */
   vet?(answer: Answer): void;
 }
 
@@ -24,6 +26,7 @@ export interface Reply {
 
 /** The most calls at once that adapting may reach. */
 const MOST_AT_ONCE = { model: 96, endpoint: 16, app: 8 };
+const HICCUP_MS = 200;
 
 /** Gets each reply once: from the store, from a call under way, or from the provider. */
 export class Caller {
@@ -32,11 +35,12 @@ export class Caller {
   readonly served = new Map<string, Set<string>>();
   readonly #lanes = new Map<string, Lane>();
   readonly #underWay = new Map<string, Promise<Reply>>();
+  readonly #judges = new Map<Provider, JudgeRecord>();
   readonly #seen = new Set<string>();
   readonly #sharedLimiter?: Limiter;
   #halted?: CallError;
 
-  /** `beforePaying` runs ahead of every real call, and may throw. */
+  /** `beforePaying` runs right before every attempt, and may throw. */
   constructor(
     private readonly store: Store,
     concurrency: number | undefined,
@@ -71,16 +75,13 @@ export class Caller {
   }
 
   async #pay(call: Call): Promise<Answer> {
-    const { provider, request, key, vet } = call;
+    const { provider, key } = call;
     if (this.#halted) throw this.#halted;
-    this.beforePaying(call);
     const lane = getOrAdd(this.#lanes, provider.lane, () => {
       return new Lane(this.#sharedLimiter ?? new Limiter({ most: MOST_AT_ONCE[provider.kind], isFixed: false }));
     });
     try {
-      const answer = await lane.run(() => timed(provider, request), provider.retries);
-      this.#count(answer, call);
-      vet?.(answer);
+      const answer = await this.#ask(call, lane);
       await this.store.put(key, redactedJson(answer));
       return answer;
     } catch (error) {
@@ -89,7 +90,47 @@ export class Caller {
     }
   }
 
-  #count({ tokens, usd }: Answer, { isJudge }: Call): void {
+  /** Every call that may be billed takes one of the attempts. An answer that stays empty is the answer. */
+  async #ask(call: Call, lane: Lane): Promise<Answer> {
+    const { provider, request, vet } = call;
+    const judge = vet && getOrAdd(this.#judges, provider, () => new JudgeRecord());
+    let attemptsLeft = mostAttempts(provider);
+    const attempt = async (): Promise<Answer> => {
+      judge?.throwIfHopeless();
+      this.beforePaying(call);
+      const bill = (paid: Partial<Answer>): void => {
+        attemptsLeft--;
+        this.#count(paid, call);
+      };
+      try {
+        const answer = await timed(provider, request);
+        bill(answer);
+        return answer;
+      } catch (error) {
+        if (error instanceof CallError && error.isBilled) bill({});
+        throw error;
+      }
+    };
+    for (;;) {
+      const answer = await lane.run(attempt, provider.retries, () => attemptsLeft > 0);
+      if (!judge) {
+        if (attemptsLeft === 0 || !mayBeHiccup(answer, provider)) return answer;
+        await sleep(HICCUP_MS);
+        continue;
+      }
+      try {
+        vet(answer);
+        judge.noteVerdict();
+        return answer;
+      } catch (error) {
+        if (!(error instanceof UnusableReply)) throw error;
+        judge.noteFault(error);
+        if (attemptsLeft === 0) throw error;
+      }
+    }
+  }
+
+  #count({ tokens, usd }: Partial<Answer>, { isJudge }: Call): void {
     const { usage } = this;
     usage.calls++;
     if (isJudge) usage.judgeCalls++;

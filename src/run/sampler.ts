@@ -1,8 +1,9 @@
 import pMap from 'p-map';
 import { type Check, singleChecks } from '../checks/check.ts';
-import { type Grade, grade, ungraded } from '../checks/grade.ts';
+import { type Grade, grade, unanswered, ungraded } from '../checks/grade.ts';
 import { CallError } from '../net/call-error.ts';
 import { Limiter } from '../net/limiter.ts';
+import { isBlank } from '../providers/answer.ts';
 import type { Answer, Provider, Request } from '../providers/provider.ts';
 import { transformed } from '../providers/wrappers.ts';
 import { reasons } from '../report/messages/reasons.ts';
@@ -12,6 +13,7 @@ import type { Defer } from '../support/cleanup.ts';
 import { InputError } from '../support/problems.ts';
 import { digest } from '../support/values.ts';
 import { quote } from '../text/excerpt.ts';
+import { UnusableReply } from './attempts.ts';
 import { type Call, Caller, type Reply } from './caller.ts';
 import { historyOf, type PlayedTurn, type Turn } from './conversation.ts';
 import { drawWithHooks, type Hooked } from './hooked.ts';
@@ -37,13 +39,12 @@ export interface Sample {
  */
 export type Slot = number | string;
 
-const JUDGE_ATTEMPTS = 3;
 /** Enough to keep every provider busy, and few enough that their answers fit in memory. */
 const TASKS_AT_ONCE = 256;
 /** As in promptfoo, whose users' hooks are written for it. */
 const HOOKED_AT_ONCE = 4;
 
-export class UnusableReply extends Error {}
+export { UnusableReply };
 
 export async function openSampler(suite: Suite, options: RunOptions, defer: Defer): Promise<Sampler> {
   const store = await openStore(suite, options);
@@ -154,6 +155,8 @@ export class Sampler {
     const judged: Answer[] = [];
     const answered = new Set<Check>();
     const say = reasons[this.options.lang];
+    const failure = unanswered(answer, testCase.checks, say);
+    if (failure) return { grade: failure, judged };
     const result = await grade(testCase, say, (check) => ({
       answer,
       request,
@@ -188,14 +191,8 @@ export class Sampler {
       const fault = provider.embeds ? `${provider.id} gave no embedding` : `the judge gave no clear verdict${advice}`;
       throw new UnusableReply(`${fault}: ${quote(reply.output, 300)}`);
     };
-    for (let attempt = 1; ; attempt++) {
-      try {
-        const { answer } = await this.#caller.get({ provider, request, key, isJudge: true, vet });
-        return { value: vet(answer), reply: answer };
-      } catch (error) {
-        if (!(error instanceof UnusableReply) || attempt === JUDGE_ATTEMPTS) throw error;
-      }
-    }
+    const { answer } = await this.#caller.get({ provider, request, key, isJudge: true, vet });
+    return { value: vet(answer), reply: answer };
   }
 
   async #answer(trial: Trial, slot: Slot): Promise<Reply> {
@@ -238,8 +235,10 @@ export class Sampler {
 
 /** The provider's transform is part of the app, and the case's is part of its checks. */
 async function withTransforms({ provider, testCase, request }: Trial, raw: Answer): Promise<Answer> {
+  // A transform must not make an answer out of none.
+  if (isBlank(raw)) return raw;
   const answer = (await provider.transform?.apply(raw, request)) ?? raw;
-  return testCase.transform ? transformed(answer, request, testCase.transform, 'the case') : answer;
+  return testCase.transform && !isBlank(answer) ? transformed(answer, request, testCase.transform, 'the case') : answer;
 }
 
 function addressOf({ callKey, edition }: Trial, slot: Slot): string {

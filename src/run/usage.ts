@@ -1,6 +1,6 @@
 /** What a run paid for. Samples that came from the store cost nothing. */
 export interface Usage {
-  /** Answered calls, the judge's included. */
+  /** Calls that may be billed, retries and the judge's included. Those that a service turned away are not. */
   calls: number;
   judgeCalls: number;
   /** Calls that the store saved. */

@@ -57,11 +57,15 @@ describe("a judge's reply", () => {
       '{"pass": true, "reason": "cut o',
     ];
     for (const type of ['llm-rubric', 'not-llm-rubric']) {
-      const table = replies.map((reply) => [reply, 'error']);
-      const { rows, code, judge } = await expectReadings({ ...rubric, type }, table);
-      expect(code).toBe(1);
-      expect(rows[7].error).toContain('no clear verdict: "GRID: C"');
-      expect(judge.requests).toHaveLength(replies.length * 3);
+      // In halves, since a judge that gives no verdict for long is given up on.
+      const errors = [];
+      for (const half of [replies.slice(0, 7), replies.slice(7)]) {
+        const table = half.map((reply) => [reply, 'error']);
+        const { rows, code, judge } = await expectReadings({ ...rubric, type }, table);
+        expect([code, judge.requests.length]).toEqual([1, half.length * 3]);
+        errors.push(...rows.map(({ error }) => error));
+      }
+      expect(errors[7]).toContain('no clear verdict: "GRID: C"');
     }
   });
 

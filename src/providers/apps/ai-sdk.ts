@@ -99,8 +99,7 @@ function replyOf({ content, finishReason, usage, response }: Result, modelId: st
     part.type === 'tool-call' ? { type: 'function', function: { name: part.toolName, arguments: part.input } } : [],
   );
   const reason = (typeof finishReason === 'string' ? finishReason : finishReason.unified).replace('-', '_');
-  const isEmpty = !text && calls.length === 0 && reason !== 'length' && reason !== 'content_filter';
-  if (isEmpty || reason === 'error') return { modelOutage: { text: `it ended with "${reason}".` } };
+  if (reason === 'error') return { modelOutage: { text: `it ended with "${reason}".` } };
   const count = (tokens: Result['usage']['inputTokens' | 'outputTokens']) => (isFields(tokens) ? tokens.total : tokens);
   return {
     output: calls.length > 0 ? parseJson(toolAnswer(text, calls).output) : text,

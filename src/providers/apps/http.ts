@@ -49,15 +49,17 @@ export function httpProvider(spec: ProviderSpec): Provider {
     const isAccepted = validateStatus ? await attempt('crash', () => validateStatus.run(status)) : status < 300;
     if (!isAccepted) throw errorOf(response, host);
     const json = parseJson(text);
-    if ((!text && status === 200) || (text && json === undefined && /\/json/.test(headers['content-type'] ?? '')))
-      throw new CallError('transient', `${host} answered with an empty or cut-off body.`);
+    if (text.trim() && json === undefined && /\/json/.test(headers['content-type'] ?? ''))
+      throw new CallError('transient', `${host} answered with a cut-off body.`);
     if (!transformResponse && status === 200 && isFields(json) && json.error)
       throw new CallError('transient', `${host} answered 200 with an error: ${errorMessage(text)}`);
 
     const context = { response: { status, headers, data: json ?? text } };
-    const answer = transformResponse
-      ? answerFromApp(await attempt('crash', () => transformResponse.run(json ?? null, text, context)), id)
-      : answerWith(json ?? text);
+    const isEmpty = status === 200 && (!text.trim() || json === null);
+    const answer =
+      transformResponse && !isEmpty
+        ? answerFromApp(await attempt('crash', () => transformResponse.run(json ?? null, text, context)), id)
+        : answerWith(json === null ? '' : (json ?? text));
     // Headers are left out: they hold cookies, and answers are stored.
     return { ...answer, metadata: { http: { status }, ...answer.metadata } };
   }

@@ -50,9 +50,10 @@ export function modelProvider(spec: ProviderSpec, service: Service, name: string
   function answerOf(text: string, sent: Fields): Answer {
     const reply = parseJson(text);
     const answer = isFields(reply) && !reply.error ? dialect.read(reply, sent) : undefined;
-    const isEmpty = !answer?.output && !answer?.refused && answer?.finishReason !== 'length';
-    if (!answer) throw new CallError('transient', `${id} answered 200 without an answer: ${errorMessage(text)}`);
-    if (isEmpty) throw new CallError('transient', `${id} gave an empty answer.`);
+    if (!answer) {
+      const error = new CallError('transient', `${id} answered 200 without an answer: ${errorMessage(text)}`);
+      throw /"usage(Metadata)?":\s*\{/.test(text) ? error.billed() : error;
+    }
     // A model that has tools and only writes about a call has made none.
     if (sent.tools) answer.toolCalls ??= [];
     return answer;

@@ -17,6 +17,11 @@ const en = {
   underThreshold: (score: string, threshold?: number) => `scored ${score}, under the threshold of ${threshold}`,
   couldNotGrade: (type: string, why: string) => `${type} could not grade: ${why}`,
   notJudged: 'not judged, because a rule had failed',
+  noAnswer: {
+    empty: 'the answer is empty, which passes no check',
+    ranOut: 'the answer is empty: it was cut off at the token limit',
+    transformed: 'its transform left nothing of the answer',
+  },
   expect: {
     contain: (text: string) => `contain ${text}`,
     containSome: (quantity: string, texts: string) => `contain ${quantity} of ${texts}`,
@@ -98,6 +103,11 @@ const zh: typeof en = {
   underThreshold: (score, threshold) => `得分 ${score}，低于阈值 ${threshold}`,
   couldNotGrade: (type, why) => `${type} 无法评分：${why}`,
   notJudged: '已有规则未通过，因此未送评审',
+  noAnswer: {
+    empty: '回答为空，不能通过任何检查',
+    ranOut: '回答为空：已在 token 上限处被截断',
+    transformed: '经 transform 处理后回答为空',
+  },
   expect: {
     contain: (text) => `包含 ${text}`,
     containSome: (quantity, texts) => (quantity === 'all' ? `同时包含 ${texts}` : `包含 ${texts} 中的任意一个`),
