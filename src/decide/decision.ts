@@ -41,7 +41,13 @@ export type Doubt =
   /** Base crashed on every draw, so it is broken rather than beaten. */
   | { kind: 'base-crashed' }
   | { kind: 'nothing-to-gate' }
-  /** The budget ran out while a limit looked passed. */
+  /** No case passes on either side, so harm would not show. */
+  | { kind: 'no-pass'; target: string }
+  /** Both sides fail `count` of the cases that always pass in the baseline, so harm to those would not show. */
+  | { kind: 'both-fail'; target: string; count: number; of: number }
+  /** The run was stopped short of a limit on dollars. */
+  | { kind: 'over-budget'; spent: number; limit: number }
+  /** The budget ran out while a limit looked passed, or before a drop was ruled out. */
   | { kind: 'inconclusive'; suspected: Finding };
 
 /**

@@ -44,7 +44,7 @@ export function estimate(options: CheckOptions = {}): Promise<Estimate> {
     }
     const changedCases = plan.entries.filter(({ subject }) => subject.base !== 'same').length;
     const isPriced = !Number.isNaN(screen.usd);
-    const confirming = isPriced ? { calls: budget.calls, usd: budget.usd } : { calls: budget.callsAtUnknownPrice };
+    const confirming = isPriced ? { calls: budget.calls, usd: budget.usd } : { calls: budget.calls };
     const result: Estimate = {
       formatVersion: RESULT_VERSION,
       kind: 'estimate',

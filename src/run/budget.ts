@@ -1,13 +1,19 @@
 import type { GateSettings } from '../suite/gate-settings.ts';
-import { mean, sumBy } from '../support/numbers.ts';
+import { mean, sum, sumBy } from '../support/numbers.ts';
+import { Purse } from './purse.ts';
 import type { Sample } from './sampler.ts';
 import type { Trial } from './trial.ts';
 
-const DEFAULT_CALLS = 2000;
-const DEFAULT_USD = 5;
-const CALLS_AT_UNKNOWN_PRICE = 300;
+/**
+ * The default, in samples. Ruling out a drop in a noisy suite takes the fixed part, whatever its size. Clearing the
+ * flaky cases that look broken takes the rest. docs/verdict.md has the measurements.
+ */
+const DEFAULT_SAMPLES = { fixed: 3000, perCase: 2 };
+const DEFAULT_USD = 25;
+/** However dear they are, the default pays for so many samples. The fixed part confirms one outright break. */
+const FEWEST_SAMPLES = { fixed: 100, perCase: 2 };
 
-/** The calls that one sample takes at most. */
+/** The calls that one sample takes, if none is repeated. */
 export function callsOf({ testCase, conversation }: Trial): number {
   return 1 + (conversation?.turns.length ?? 0) + sumBy(testCase.checks, ({ judgeCalls }) => judgeCalls);
 }
@@ -29,17 +35,33 @@ export function meanPrice(prices: readonly (number | undefined)[]): number | und
 export class Budget {
   readonly calls: number;
   readonly usd: number;
-  readonly callsAtUnknownPrice: number;
+  /** The calls that the limit on dollars leaves at any price. None where that limit is set. */
+  readonly fewestCalls: number;
+  readonly isDefault: boolean;
+  /** Holds the whole run to `budget.usd`, where that is set. */
+  readonly purse: Purse;
 
-  constructor({ calls, usd = DEFAULT_USD }: GateSettings['budget']) {
-    this.calls = calls ?? DEFAULT_CALLS;
-    this.usd = usd;
-    this.callsAtUnknownPrice = calls ?? CALLS_AT_UNKNOWN_PRICE;
+  /** `callsByCase`: what one sample takes, for each case that is compared. */
+  constructor({ calls, usd }: GateSettings['budget'], callsByCase: readonly number[] = []) {
+    const total = sum(callsByCase);
+    const longest = callsByCase.reduce((most, one) => Math.max(most, one), 1);
+    const fewest = FEWEST_SAMPLES.fixed * longest + FEWEST_SAMPLES.perCase * total;
+    const usual = DEFAULT_SAMPLES.fixed * (mean(callsByCase) ?? 1) + DEFAULT_SAMPLES.perCase * total;
+    this.calls = calls ?? Math.ceil(Math.max(usual, fewest));
+    this.usd = usd ?? DEFAULT_USD;
+    this.fewestCalls = usd === undefined ? fewest : 0;
+    this.isDefault = calls === undefined && usd === undefined;
+    this.purse = new Purse(usd);
   }
 
   /** What a sample takes out of the allowance: its share of whichever limit it uses up sooner. */
   costOf(calls: number, usd: number | undefined): number {
-    if (this.calls === 0 || usd === 0) return calls;
-    return Math.max(calls, this.calls * (usd === undefined ? calls / this.callsAtUnknownPrice : usd / this.usd));
+    if (this.calls === 0 || !usd) return calls;
+    return Math.max(calls, this.calls * Math.min(usd / this.usd, calls / this.fewestCalls));
+  }
+
+  /** What is left of an allowance, once the dollars that the screen took are counted too. */
+  affordable(left: number): number {
+    return Math.min(left, this.calls * this.purse.shareLeft);
   }
 }

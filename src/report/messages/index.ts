@@ -2,6 +2,7 @@
 
 import { blame } from './blame.ts';
 import { demo } from './demo.ts';
+import { doubts } from './doubts.ts';
 import { forge } from './forge.ts';
 import { gate } from './gate.ts';
 import { page } from './page.ts';
@@ -11,7 +12,16 @@ import { shard } from './shard.ts';
 export type Language = 'en' | 'zh';
 
 export function messagesIn(lang: Language) {
-  return { ...run[lang], ...demo[lang], ...gate[lang], ...shard[lang], ...blame[lang], ...page[lang], ...forge[lang] };
+  return {
+    ...run[lang],
+    ...demo[lang],
+    ...gate[lang],
+    ...doubts[lang],
+    ...shard[lang],
+    ...blame[lang],
+    ...page[lang],
+    ...forge[lang],
+  };
 }
 
 export type Messages = ReturnType<typeof messagesIn>;
