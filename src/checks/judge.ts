@@ -4,6 +4,7 @@ import * as z from 'zod';
 import type { Message, Request } from '../providers/provider.ts';
 import type { Case } from '../suite/suite.ts';
 import { render, TemplateError } from '../suite/template.ts';
+import { toJson } from '../support/json.ts';
 import { refuse } from '../support/problems.ts';
 import { validate } from '../support/validate.ts';
 import { asList, asText, type Fields, mapStrings, parseJson } from '../support/values.ts';
@@ -33,7 +34,7 @@ export function judgeRequest({ text: instructions, schema }: Instructions, mater
   ];
   // A judge in a file reads these, as it does under promptfoo.
   const vars = { ...material, output: material.answer };
-  return { prompt: JSON.stringify(messages), messages, vars, schema };
+  return { prompt: toJson(messages), messages, vars, schema };
 }
 
 /** The judge sees the case's own input, never the prompt under test, which could talk to it. */

@@ -33,6 +33,9 @@ export class Caller {
   readonly usage = noUsage();
   /** The models that providers say they served, by provider id. */
   readonly served = new Map<string, Set<string>>();
+  /** The last failure of each provider that was called and has never answered in this run. Stored replies don't count. */
+  readonly silent = new Map<Provider, CallError>();
+  readonly #answered = new WeakSet<Provider>();
   readonly #lanes = new Map<string, Lane>();
   readonly #underWay = new Map<string, Promise<Reply>>();
   readonly #judges = new Map<Provider, JudgeRecord>();
@@ -63,6 +66,12 @@ export class Caller {
   halt(reason: CallError): void {
     this.#halted ??= reason;
     for (const lane of this.#lanes.values()) lane.halt(this.#halted);
+  }
+
+  /** Calls again after a halt, once its cause is out of the plan. */
+  resume(): void {
+    this.#halted = undefined;
+    this.#lanes.clear();
   }
 
   async #get(call: Call): Promise<Reply> {
@@ -105,9 +114,13 @@ export class Caller {
       try {
         const answer = await timed(provider, request);
         bill(answer);
+        this.#answered.add(provider);
+        this.silent.delete(provider);
         return answer;
       } catch (error) {
-        if (error instanceof CallError && error.isBilled) bill({});
+        if (!(error instanceof CallError)) throw error;
+        if (error.isBilled) bill({});
+        if (!this.#answered.has(provider)) this.silent.set(provider, error);
         throw error;
       }
     };

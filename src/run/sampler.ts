@@ -56,6 +56,8 @@ export async function openSampler(suite: Suite, options: RunOptions, defer: Defe
 export class Sampler {
   /** May keep a request from the judge, which leaves its check ungraded. `isFollowUp`: it builds on a reply. */
   admitsToJudge?: (trial: Trial, check: Check, request: Request, isFollowUp: boolean) => boolean;
+  /** Above 0, the samples of apps and endpoints are drawn anew, under addresses of their own. */
+  attempt = 0;
   readonly #caller: Caller;
   readonly #hookedDraws: Limiter;
   readonly #unchecked = new Set<Provider>();
@@ -71,6 +73,11 @@ export class Sampler {
 
   get usage(): Usage {
     return this.#caller.usage;
+  }
+
+  /** The last failure of each provider that has not answered once in this run. */
+  get silent(): ReadonlyMap<Provider, CallError> {
+    return this.#caller.silent;
   }
 
   /** The models that a provider says it served. */
@@ -114,6 +121,12 @@ export class Sampler {
     this.#caller.halt(new CallError('fatal', reason));
   }
 
+  /** Calls again after a stop, once its cause is out of the plan. */
+  resume(): void {
+    this.#unchecked.clear();
+    this.#caller.resume();
+  }
+
   /** A failed call is a sample with the grade `error` or `crash`. */
   async draw(trial: Trial, slot: Slot): Promise<Sample> {
     if (trial.hooked) return this.#drawHooked(trial, trial.hooked, slot);
@@ -133,15 +146,15 @@ export class Sampler {
 
   /** The answer in a slot, if it was paid for already. */
   async stored(trial: Trial, slot: Slot): Promise<Answer | undefined> {
-    const raw = await this.#caller.stored(addressOf(trial, slot));
+    const raw = await this.#caller.stored(this.#addressOf(trial, slot));
     return raw && withTransforms(trial, raw).catch(() => undefined);
   }
 
   /** Lets a stored answer fill another slot too, unless that one has an answer already. */
   async lend(trial: Trial, from: Slot, to: Slot): Promise<void> {
-    if ((await this.store.get(addressOf(trial, to))) !== undefined) return;
-    const answer = await this.store.get(addressOf(trial, from));
-    if (answer !== undefined) await this.store.put(addressOf(trial, to), answer);
+    if ((await this.store.get(this.#addressOf(trial, to))) !== undefined) return;
+    const answer = await this.store.get(this.#addressOf(trial, from));
+    if (answer !== undefined) await this.store.put(this.#addressOf(trial, to), answer);
   }
 
   /** Equal answers in one slot get one verdict, so the judge's own noise can't tell two sides apart. */
@@ -197,7 +210,7 @@ export class Sampler {
 
   async #answer(trial: Trial, slot: Slot): Promise<Reply> {
     const { request, provider } = trial;
-    const reply = await this.#caller.get({ provider, request, key: addressOf(trial, slot) });
+    const reply = await this.#caller.get({ provider, request, key: this.#addressOf(trial, slot) });
     return { ...reply, answer: await withTransforms(trial, reply.answer) };
   }
 
@@ -225,6 +238,11 @@ export class Sampler {
     return this.#hookedDraws.run(() => drawWithHooks(trial, hooked, (ready) => this.draw(ready, slot)));
   }
 
+  #addressOf({ callKey, edition, provider }: Trial, slot: Slot): string {
+    const again = this.attempt > 0 && provider.kind !== 'model' ? ` attempt ${this.attempt}` : '';
+    return digest(`${callKey} ${edition} ${slot}${again}`);
+  }
+
   #preflight({ provider, isJudge }: Call): void {
     provider.preflight?.();
     if (isJudge) return;
@@ -239,8 +257,4 @@ async function withTransforms({ provider, testCase, request }: Trial, raw: Answe
   if (isBlank(raw)) return raw;
   const answer = (await provider.transform?.apply(raw, request)) ?? raw;
   return testCase.transform && !isBlank(answer) ? transformed(answer, request, testCase.transform, 'the case') : answer;
-}
-
-function addressOf({ callKey, edition }: Trial, slot: Slot): string {
-  return digest(`${callKey} ${edition} ${slot}`);
 }

@@ -2,6 +2,7 @@
 
 import { relative } from 'node:path';
 import { createInterface } from 'node:readline';
+import { fromJson, toJson, withoutLongIntegers } from '../support/json.ts';
 import { getOrAdd, isFields } from '../support/values.ts';
 import { type ConfigModule, readConfigModule } from './config-module.ts';
 import { importModule } from './import-module.ts';
@@ -41,15 +42,17 @@ function outcomeOf(result: unknown, { args }: WorkerCall): Outcome {
 async function answer(call: WorkerCall): Promise<string> {
   const { id, file, name, provider, role, args } = call;
   try {
-    const run = await getOrAdd(functions, JSON.stringify([file, name, provider, role]), () => load(call));
+    const run = await getOrAdd(functions, toJson([file, name, provider, role]), () => load(call));
     const result = await run(...args);
     const value = role === 'config' || role === 'hook' ? outcomeOf(result, call) : result;
-    return JSON.stringify({ id, value } satisfies WorkerReply);
+    return toJson({ id, value } satisfies WorkerReply);
   } catch (error) {
-    return JSON.stringify({ id, error: `${relative('.', file)}: ${error}` } satisfies WorkerReply);
+    return toJson({ id, error: `${relative('.', file)}: ${error}` } satisfies WorkerReply);
   }
 }
 
 createInterface({ input: process.stdin })
-  .on('line', async (line) => write(`\n${REPLY_MARK}${await answer(JSON.parse(line))}\n`))
+  .on('line', async (line) =>
+    write(`\n${REPLY_MARK}${await answer(withoutLongIntegers(fromJson(line)) as WorkerCall)}\n`),
+  )
   .on('close', () => process.exit());

@@ -1,5 +1,6 @@
 import { createInterface } from 'node:readline';
 import { CallError } from '../net/call-error.ts';
+import { toJson } from '../support/json.ts';
 import { parseJson } from '../support/values.ts';
 import type { Child } from './children.ts';
 import { REPLY_MARK, type WorkerCall, type WorkerReply } from './protocol.ts';
@@ -64,7 +65,7 @@ export class WorkerPool {
     }, timeoutMs);
     const reply = await new Promise<WorkerReply | undefined>((resolve) => {
       pending.set(id, resolve);
-      child.process.stdin.write(`${JSON.stringify({ id, ...call })}\n`);
+      child.process.stdin.write(`${toJson({ id, ...call })}\n`);
     });
     clearTimeout(timer);
     pending.delete(id);

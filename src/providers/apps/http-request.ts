@@ -2,6 +2,7 @@ import { validateHeaderName, validateHeaderValue } from 'node:http';
 import * as z from 'zod';
 import { type HttpRequest, isHttpUrl } from '../../net/http.ts';
 import { render } from '../../suite/template.ts';
+import { toJson } from '../../support/json.ts';
 import { refuse } from '../../support/problems.ts';
 import { rememberSecret } from '../../support/secrets.ts';
 import { asText, type Fields, isFields, mapStrings, parseJson } from '../../support/values.ts';
@@ -70,9 +71,9 @@ export function requestTemplate({ id, origin, env }: ProviderSpec, fields: Reque
     if (!(body instanceof Object))
       return body === undefined ? body : render(String(body), isForm ? escaped : scope, env);
     const filled = mapStrings(body, (text) => fillField(text, scope));
-    if (!isFields(filled)) return JSON.stringify(filled);
+    if (!isFields(filled)) return toJson(filled);
     const all = Object.entries({ ...filled, ...extra });
-    if (!isForm) return JSON.stringify(Object.fromEntries(all));
+    if (!isForm) return toJson(Object.fromEntries(all));
     return new URLSearchParams(Object.fromEntries(all.map(([name, value]) => [name, asText(value)]))).toString();
   }
 

@@ -1,4 +1,5 @@
 import type { MessageCreateParams, Message as Reply } from '@anthropic-ai/sdk/resources/messages';
+import { toJson } from '../../support/json.ts';
 import { asList, type Fields } from '../../support/values.ts';
 import { callsIn, chatFunction, imageOf, isSystem, jsonFormatOf, partsOf, withoutThinking } from '../messages.ts';
 import type { Message, Request } from '../provider.ts';
@@ -71,12 +72,11 @@ export const anthropicMessages: Dialect = {
     if (!Array.isArray(content)) return undefined;
     const text = withoutThinking(content.map((block) => (block.type === 'text' ? block.text : '')).join(''));
     const uses = content.filter((block) => block.type === 'tool_use');
-    const paragraphs = [text, ...uses.map((use) => JSON.stringify(use))].filter(Boolean);
+    const paragraphs = [text, ...uses.map((use) => toJson(use))].filter(Boolean);
     const cached = usage?.cache_read_input_tokens ?? 0;
     return {
       ...textAnswer(paragraphs.join('\n\n'), !!schemaIn(parameters)),
-      toolCalls:
-        uses.length > 0 ? uses.map(({ name, input }) => ({ name, arguments: JSON.stringify(input) })) : undefined,
+      toolCalls: uses.length > 0 ? uses.map(({ name, input }) => ({ name, arguments: toJson(input) })) : undefined,
       finishReason: stop_reason ? (FINISH_REASONS[stop_reason] ?? stop_reason) : undefined,
       refused: stop_reason === 'refusal' || undefined,
       model,

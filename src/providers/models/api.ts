@@ -1,6 +1,7 @@
 import { CallError } from '../../net/call-error.ts';
 import { errorMessage, errorOf } from '../../net/classify.ts';
 import { send } from '../../net/http.ts';
+import { toJson } from '../../support/json.ts';
 import { refuse } from '../../support/problems.ts';
 import { withoutSecrets } from '../../support/secrets.ts';
 import { type Fields, isFields, parseJson, sortKeys } from '../../support/values.ts';
@@ -26,7 +27,7 @@ export function modelProvider(spec: ProviderSpec, service: Service, name: string
     const sent = { ...(request.schema && dialect.schemaParameters?.(request.schema)), ...withDefaults(chosen) };
     if (refusedByServer.has('max_tokens')) sent.max_completion_tokens ??= sent.max_tokens;
     for (const refused of refusedByServer) if (refused === 'max_tokens' || !(refused in chosen)) delete sent[refused];
-    const response = await send({ url, headers, timeoutMs, body: JSON.stringify(dialect.body(request, model, sent)) });
+    const response = await send({ url, headers, timeoutMs, body: toJson(dialect.body(request, model, sent)) });
     if (response.status === 200) return answerOf(response.text, sent);
 
     const error = errorOf(response, id, keySource);
@@ -70,9 +71,9 @@ export function modelProvider(spec: ProviderSpec, service: Service, name: string
       model,
       headers: withoutSecrets(config.headers),
       beta: config.beta,
-      parameters: JSON.stringify(sortKeys(withDefaults(configured))),
+      parameters: toJson(sortKeys(withDefaults(configured))),
     },
-    model: { name: model, server: writtenServer(spec, config.apiBaseUrl ?? config.apiHost) },
+    model: { name: model, server: writtenServer(spec, connection.ownAddress) },
     parametersFor,
     tools: configured.tools ?? configured.functions,
     retries: connection.retries,
@@ -91,7 +92,7 @@ export function modelProvider(spec: ProviderSpec, service: Service, name: string
 }
 
 /** `undefined` where the address was filled in from a variable. */
-function writtenServer({ env }: ProviderSpec, address: string | undefined): string | undefined {
+function writtenServer({ workspace: { env } }: ProviderSpec, address: string | undefined): string | undefined {
   const isFromEnv = Object.values(env).some((value) => value && /\w[.:]\S/.test(value) && address?.includes(value));
   return isFromEnv ? undefined : address;
 }

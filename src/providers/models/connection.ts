@@ -37,6 +37,8 @@ export interface Connection {
   dialect: Dialect;
   model: string;
   url: string;
+  /** The server's address, where the config names it or the provider's own `env` does. */
+  ownAddress?: string;
   headers: Record<string, string>;
   timeoutMs: number;
   retries?: number;
@@ -56,7 +58,9 @@ const API_NAME =
 export function connect(spec: ProviderSpec, service: Service, name: string): Connection {
   const { id, origin, env } = spec;
   const config = validate(connectionFields, spec.config, origin.at('config'));
+  const variable = urlVariable(spec, service);
   const base = baseUrlOf(spec, service, config);
+  const inOwnEnv = variable && env[variable] !== spec.workspace.env[variable] ? env[variable] : undefined;
   const isCompatible = service.compatibleAt?.test(base);
   const apis: Apis = isCompatible ? { ...COMPATIBLE_APIS, completion: COMPATIBLE_APIS.chat } : service.apis;
   const [prefix = '', api = /embed/.test(name) && apis.embedding ? 'embedding' : 'chat'] = API_NAME.exec(name) ?? [];
@@ -69,7 +73,7 @@ export function connect(spec: ProviderSpec, service: Service, name: string): Con
     refuse(origin, `"${id}" names no model.`, `Write ${id.replace(/:$/, '')}:MODEL.`);
 
   const keyVariables = config.apiKeyEnvar ? [config.apiKeyEnvar] : service.variables.map((stem) => `${stem}_API_KEY`);
-  const keyVariable = keyVariables.find((variable) => env[variable]) ?? String(keyVariables[0]);
+  const keyVariable = keyVariables.find((it) => env[it]) ?? String(keyVariables[0]);
   const key = (config.apiKey || env[keyVariable])?.trim() || undefined;
   rememberSecret(keyVariable, key);
   rememberHeaderSecrets(config.headers);
@@ -80,6 +84,7 @@ export function connect(spec: ProviderSpec, service: Service, name: string): Con
     dialect,
     model,
     url: service.address && !isCompatible ? service.address(base, path, model, config) : base + path,
+    ownAddress: config.apiBaseUrl ?? config.apiHost ?? inOwnEnv,
     headers: {
       'content-type': 'application/json',
       ...(key && service.headers ? service.headers(key) : dialect.headers(key)),
@@ -94,9 +99,15 @@ export function connect(spec: ProviderSpec, service: Service, name: string): Con
   };
 }
 
-function baseUrlOf({ id, origin, env }: ProviderSpec, service: Service, config: Connection['config']): string {
-  const variables = service.variables.flatMap((stem) => URL_SUFFIXES.map((suffix) => `${stem}_${suffix}`));
-  const variable = variables.find((name) => env[name]);
+function urlVariable({ env }: ProviderSpec, service: Service): string | undefined {
+  return service.variables
+    .flatMap((stem) => URL_SUFFIXES.map((suffix) => `${stem}_${suffix}`))
+    .find((name) => env[name]);
+}
+
+function baseUrlOf(spec: ProviderSpec, service: Service, config: Connection['config']): string {
+  const { id, origin, env } = spec;
+  const variable = urlVariable(spec, service);
   const [source = '', written = service.url] = config.apiBaseUrl
     ? ['apiBaseUrl', config.apiBaseUrl]
     : config.apiHost

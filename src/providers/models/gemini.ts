@@ -1,3 +1,4 @@
+import { toJson } from '../../support/json.ts';
 import { asList, type Fields, parseJson } from '../../support/values.ts';
 import { callsIn, chatFunction, imageOf, isSystem, jsonFormatOf, partsOf, textOf, toolNameOf } from '../messages.ts';
 import type { Message } from '../provider.ts';
@@ -82,9 +83,9 @@ export const gemini: Dialect = {
       output: parts.map(({ text }) => text ?? '').join(''),
       ...(calls.length > 0 && {
         // Without the signatures of the model's thoughts, which differ in every sample.
-        output: JSON.stringify(parts.map(({ text, functionCall }) => ({ text, functionCall }))),
+        output: toJson(parts.map(({ text, functionCall }) => ({ text, functionCall }))),
         isStructured: true,
-        toolCalls: calls.map(({ name, args = {} }) => ({ name, arguments: JSON.stringify(args) })),
+        toolCalls: calls.map(({ name, args = {} }) => ({ name, arguments: toJson(args) })),
       }),
       finishReason: isBlocked ? 'content_filter' : reason === 'MAX_TOKENS' ? 'length' : ordinaryEnd,
       refused: isBlocked || undefined,

@@ -1,4 +1,5 @@
 import type { ChatCompletion, ChatCompletionCreateParams } from 'openai/resources/chat/completions';
+import { toJson } from '../../support/json.ts';
 import { asText } from '../../support/values.ts';
 import { jsonFormatOf, textOf, withoutThinking } from '../messages.ts';
 import type { Answer, ToolCall } from '../provider.ts';
@@ -62,7 +63,7 @@ export const openaiChat: Dialect = {
     const cost = usage && 'cost' in usage ? usage.cost : undefined;
     return {
       ...textAnswer(text || refusal || '', !!jsonFormatOf(response_format)?.schema),
-      ...(function_call && { output: JSON.stringify(function_call), isStructured: true, toolCalls: [function_call] }),
+      ...(function_call && { output: toJson(function_call), isStructured: true, toolCalls: [function_call] }),
       ...(calls.length > 0 && toolAnswer(text, calls)),
       finishReason: choice.finish_reason?.replace('model_length', 'length').replace('function_call', 'tool_calls'),
       refused: !!refusal || choice.finish_reason === 'content_filter' || undefined,
@@ -86,7 +87,7 @@ export function toolAnswer(content: string, calls: { function: { name: string; a
     function: { name: call.function.name, arguments: asText(call.function.arguments) } satisfies ToolCall,
   }));
   return {
-    output: JSON.stringify(content.trim() ? { role: 'assistant', content, tool_calls } : tool_calls),
+    output: toJson(content.trim() ? { role: 'assistant', content, tool_calls } : tool_calls),
     isStructured: true,
     toolCalls: tool_calls.map((call) => call.function),
   };

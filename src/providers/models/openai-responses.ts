@@ -1,4 +1,5 @@
 import type { Response, ResponseCreateParams } from 'openai/resources/responses/responses';
+import { toJson } from '../../support/json.ts';
 import { asList, asText, type Fields, isFields } from '../../support/values.ts';
 import { callsIn, chatFunction, imageOf, jsonFormatOf, partsOf, textOf, withoutThinking } from '../messages.ts';
 import type { Message } from '../provider.ts';
@@ -69,7 +70,7 @@ export const openaiResponses: Dialect = {
     const calls = output.filter((item) => item.type === 'function_call');
     const isFiltered = incomplete_details?.reason === 'content_filter';
     const ordinaryEnd = calls.length > 0 ? 'tool_calls' : 'stop';
-    const lines = [text, ...calls.map((call) => JSON.stringify(call))].filter(Boolean);
+    const lines = [text, ...calls.map((call) => toJson(call))].filter(Boolean);
     return {
       ...textAnswer(lines.join('\n'), !!jsonFormatOf(response_format)?.schema),
       toolCalls: calls.length > 0 ? calls.map((call) => ({ name: call.name, arguments: call.arguments })) : undefined,
