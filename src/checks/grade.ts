@@ -1,7 +1,7 @@
 import type { Outcome, Status } from '../decide/evidence.ts';
 import { exceeds } from '../decide/limits.ts';
 import { CallError } from '../net/call-error.ts';
-import { isBlank } from '../providers/answer.ts';
+import { isAnswer } from '../providers/answer.ts';
 import type { Answer } from '../providers/provider.ts';
 import type { Reasons } from '../report/messages/reasons.ts';
 import type { Case } from '../suite/suite.ts';
@@ -39,10 +39,10 @@ export function ungraded(status: 'crash' | 'error', reason: string): Grade {
 
 /** What is no answer fails every check, whatever it asks: a `not-` check would hold for it. Else `undefined`. */
 export function unanswered(answer: Answer, checks: readonly Check[], say: Reasons): Grade | undefined {
-  if (!isBlank(answer)) return undefined;
+  if (isAnswer(answer)) return undefined;
   const ranOut = answer.finishReason === 'length';
   if (!ranOut && singleChecks(checks).some(({ written }) => expectsNothing(written))) return undefined;
-  const reason = ranOut ? say.noAnswer.ranOut : say.noAnswer.empty;
+  const reason = say.noAnswer[answer.cutBy === 'default' ? 'cutOff' : ranOut ? 'ranOut' : 'empty'];
   const failed = (check: Check): CheckResult => ({
     check,
     status: 'fail',
@@ -103,6 +103,9 @@ function resultOfSet(check: Check, { status, overall, score, reason = '', result
 }
 
 async function observe(check: Check, observer: Observer, specimen: Specimen): Promise<CheckResult> {
+  // The part that is missing might have held what must not be there.
+  if (check.isNegated && specimen.answer.cutBy === 'service')
+    return { check, status: 'fail', score: 0, isGraded: check.isJudged, reason: specimen.say.noAnswer.cutOff };
   try {
     const observation = await observer(specimen);
     const pass = observation.holds !== check.isNegated;

@@ -12,6 +12,11 @@ export function isBlank({ output, toolCalls, refused }: Answer): boolean {
   return !refused && !toolCalls?.length && !/[^\s\p{Cc}\p{Cf}]/u.test(withoutThinking(output));
 }
 
+/** Whether there is anything to grade. */
+export function isAnswer(answer: Answer): boolean {
+  return answer.cutBy !== 'default' && !isBlank(answer);
+}
+
 /** The answer with what a transform made of its output. */
 export function withOutput(answer: Answer, output: unknown): Answer {
   if (output === undefined || output === null) throw new Error('it returned nothing');

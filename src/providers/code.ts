@@ -1,6 +1,7 @@
 import type { Written } from '../suite/documents.ts';
 import { isScriptPath, scriptAt } from '../suite/scripts.ts';
 import type { Workspace } from '../suite/workspace.ts';
+import { withoutLongIntegers } from '../support/json.ts';
 import { refuse } from '../support/problems.ts';
 import { inlineFunction } from '../workers/inline.ts';
 
@@ -42,7 +43,8 @@ export function userFunction(
   return {
     key: code,
     isOpaque,
-    run: async (...args) => settled((await inline(...structuredClone(args))).result, timeoutMs),
+    run: async (...args) =>
+      settled((await inline(...structuredClone(withoutLongIntegers(args) as unknown[]))).result, timeoutMs),
   };
 }
 

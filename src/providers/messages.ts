@@ -3,6 +3,8 @@
 import { asList, type Fields, isFields, parseJson } from '../support/values.ts';
 import type { Message } from './provider.ts';
 
+const THINKING_END = '</think>';
+
 export interface ToolDefinition {
   name: string;
   description?: string;
@@ -71,11 +73,22 @@ export function jsonFormatOf(format: unknown): { schema?: Fields; name?: string;
   return fields;
 }
 
-/** Some servers leave the reasoning in the text, with or without its opening tag; a cut-off one has no end. */
-export function withoutThinking(output: string): string {
-  const [start, end] = [output.indexOf('<think>'), output.indexOf('</think>')];
-  const opensFirst = start >= 0 && !output.slice(0, start).trim();
-  const endsThinking = end >= 0 && (opensFirst || (start < 0 && parseJson(output) === undefined));
-  if (endsThinking) return output.slice(end + '</think>'.length).trimStart();
-  return opensFirst ? '' : output;
+/**
+ * Some servers leave the reasoning in the text. It leads, and one that was cut off has no end. Where the chat template
+ * wrote the opening tag, only the closing one shows; `mayLackStart` is false where a server can't have done that.
+ */
+export function withoutThinking(output: string, { mayLackStart = true } = {}): string {
+  const end = output.indexOf(THINKING_END);
+  const after = output.slice(end + THINKING_END.length);
+  if (output.trimStart().startsWith('<think>')) return end < 0 ? '' : after.trimStart();
+  const isEnd = end >= 0 && mayLackStart && !isMention(output.slice(0, end), after) && parseJson(output) === undefined;
+  return isEnd ? after.trimStart() : output;
+}
+
+/** The tag that ends reasoning is the only one, outside code, and stands between sentences rather than in one. */
+function isMention(before: string, after: string): boolean {
+  const isInCode = (before.match(/`+/g)?.length ?? 0) % 2 === 1;
+  const followsSentence = !before.trim() || (/[.!?。！？\n]$/.test(before) && !/[:：]$/.test(before.trimEnd()));
+  const sentenceGoesOn = /^( +\p{Ll}|[,.;:，。；：、]| ?(标签|标记|是))/u.test(after);
+  return isInCode || !followsSentence || sentenceGoesOn || before.includes('<think>') || after.includes(THINKING_END);
 }

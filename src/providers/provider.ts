@@ -27,10 +27,19 @@ export interface Request {
 }
 
 export interface Tokens {
-  /** Cached tokens included. */
+  /** Those read from a cache or written to one included. */
   input: number;
+  /** Reasoning included. */
   output: number;
   cached?: number;
+  cacheWrite?: number;
+  /** Those of `cacheWrite` that are kept for an hour, which costs more. */
+  cacheWriteHour?: number;
+  audioInput?: number;
+  audioOutput?: number;
+  searches?: number;
+  /** The service tier, where it is not the ordinary one. */
+  tier?: string;
 }
 
 export interface ToolCall {
@@ -48,6 +57,8 @@ export interface Answer {
   toolCalls?: ToolCall[];
   /** In OpenAI's words: `stop`, `length`, `tool_calls`, `content_filter`. */
   finishReason?: string;
+  /** Whose token limit cut it off. `default` is ours, and what it leaves is no answer. */
+  cutBy?: 'user' | 'service' | 'default';
   /** The provider itself says that this is a refusal. */
   refused?: boolean;
   /** The model that the provider says it served. */
@@ -88,14 +99,16 @@ export interface Provider {
   /** The labels of the only prompts that it takes. */
   prompts?: string[];
   retries?: number;
+  /** The limit on a reply's tokens that its config sets. */
+  maxOutputTokens?: number;
   /** The environment variable that its key comes from, if it needs one. */
   keyVariable?: string;
   /** Throws an `InputError` if a call could not succeed, for want of a key. */
   preflight?(): void;
   /** Throws a `CallError` where there is no answer. */
   call(request: Request): Promise<Answer>;
-  /** `undefined` where the price is unknown. */
-  price?(tokens: Tokens): Promise<number | undefined>;
+  /** `undefined` where the price is unknown. `served` is the model that answered, which an alias may hide. */
+  price?(tokens: Tokens, served?: string): Promise<number | undefined>;
 }
 
 /** The user's code that reshapes each answer. It runs on the stored answer, so that editing it costs no call. */

@@ -59,7 +59,9 @@ export class Caller {
 
   async stored(key: string): Promise<Answer | undefined> {
     const text = await this.store.get(key);
-    return text === undefined ? undefined : (parseRedacted(text) as Answer | undefined);
+    const answer = text === undefined ? undefined : (parseRedacted(text) as Answer | undefined);
+    // Version 0.1 cut answers off at a limit of its own, and did not note whose limit it was.
+    return answer?.finishReason === 'length' && !answer.cutBy ? undefined : answer;
   }
 
   /** After a wrong key or a spent quota the run has no verdict, so no other provider is paid either. */
@@ -157,8 +159,9 @@ export class Caller {
 async function timed(provider: Provider, request: Request): Promise<Answer> {
   const start = performance.now();
   const answer = await provider.call(request);
+  if (answer.finishReason === 'length') answer.cutBy ??= 'user';
   answer.latencyMs ??= Math.round(performance.now() - start);
   // Loading the prices takes a while. Outside the lane, answers would pile up unstored meanwhile, for a kill to lose.
-  answer.usd ??= answer.tokens && (await provider.price?.(answer.tokens));
+  answer.usd ??= answer.tokens && (await provider.price?.(answer.tokens, answer.model));
   return answer;
 }

@@ -3,7 +3,7 @@ import { type Check, singleChecks } from '../checks/check.ts';
 import { type Grade, grade, unanswered, ungraded } from '../checks/grade.ts';
 import { CallError } from '../net/call-error.ts';
 import { Limiter } from '../net/limiter.ts';
-import { isBlank } from '../providers/answer.ts';
+import { isAnswer } from '../providers/answer.ts';
 import type { Answer, Provider, Request } from '../providers/provider.ts';
 import { transformed } from '../providers/wrappers.ts';
 import { reasons } from '../report/messages/reasons.ts';
@@ -198,7 +198,7 @@ export class Sampler {
     // A text has one embedding, whichever draw it turns up in.
     const key = digest(`judge ${settingsKey(provider)} ${provider.embeds ? 0 : slot} ${request.prompt}`);
     const vet = (reply: Answer): T => {
-      const value = read(reply);
+      const value = isAnswer(reply) ? read(reply) : undefined;
       if (value !== undefined) return value;
       const advice = reply.finishReason === 'length' ? ' (it was cut off: raise its max_tokens)' : '';
       const fault = provider.embeds ? `${provider.id} gave no embedding` : `the judge gave no clear verdict${advice}`;
@@ -254,7 +254,7 @@ export class Sampler {
 /** The provider's transform is part of the app, and the case's is part of its checks. */
 async function withTransforms({ provider, testCase, request }: Trial, raw: Answer): Promise<Answer> {
   // A transform must not make an answer out of none.
-  if (isBlank(raw)) return raw;
+  if (!isAnswer(raw)) return raw;
   const answer = (await provider.transform?.apply(raw, request)) ?? raw;
-  return testCase.transform && !isBlank(answer) ? transformed(answer, request, testCase.transform, 'the case') : answer;
+  return testCase.transform && isAnswer(answer) ? transformed(answer, request, testCase.transform, 'the case') : answer;
 }

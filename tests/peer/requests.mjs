@@ -13,6 +13,9 @@ const API_DEFAULTS = {
   text: { format: { type: 'text' } },
 };
 
+/** promptfoo's default token limit, and ours for Anthropic. */
+const DEFAULT_LIMITS = [1024, 32_000];
+
 /** evalatch pays once for a request that two cases share. */
 export function distinctRequests(calls) {
   return [...new Set(calls.map((call) => JSON.stringify(simplify(normalise(call)))))].sort();
@@ -29,6 +32,8 @@ function normalise({ api, url, body }) {
     api,
   };
   if (api === 'gemini' && request.generationConfig) delete request.generationConfig.temperature;
+  for (const name of ['max_tokens', 'max_output_tokens'])
+    if (DEFAULT_LIMITS.includes(request[name])) delete request[name];
   if (api === 'anthropic') {
     for (const message of request.messages) {
       if (typeof message.content === 'string') message.content = withoutLayout(message.content);

@@ -19,15 +19,15 @@ describe('Anthropic', () => {
       model: 'claude-haiku-4-5',
       system: [{ type: 'text', text: 'Be brief.' }],
       messages: [MESSAGES[1]],
-      max_tokens: 1024,
+      max_tokens: 32_000,
       temperature: 0,
     });
     expect(response).toMatchObject({ output: 'Hello', finishReason: 'stop', tokenUsage: { prompt: 14 } });
   });
 
   it.each([
-    ['claude-opus-4-7', {}, 1024],
-    ['claude-haiku-4-5', { thinking: { type: 'enabled', budget_tokens: 20_000 } }, 21_024],
+    ['claude-opus-4-7', {}, 32_000],
+    ['claude-haiku-4-5', { thinking: { type: 'enabled', budget_tokens: 20_000 } }, 52_000],
   ])('sends %s no temperature with %j', async (model, config, limit) => {
     const { body } = (await askModel(`anthropic:${model}`, config, hello)).sent;
     expect([body.temperature, body.max_tokens]).toEqual([undefined, limit]);

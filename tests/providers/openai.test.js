@@ -14,10 +14,10 @@ import {
 } from './support.js';
 
 describe('OpenAI chat', () => {
-  it("sends promptfoo's defaults, except to a reasoning model", async () => {
+  it('sends a temperature of 0, except to a reasoning model', async () => {
     const { sent, response } = await askModel('openai:chat:gpt-4o', {}, completion('Hello'));
     expect(sent).toMatchObject({ url: '/chat/completions', headers: { authorization: 'Bearer the-key' } });
-    expect(sent.body).toEqual({ model: 'gpt-4o', messages: MESSAGES, temperature: 0, max_tokens: 1024 });
+    expect(sent.body).toEqual({ model: 'gpt-4o', messages: MESSAGES, temperature: 0 });
     expect(response).toMatchObject({
       output: 'Hello',
       model: 'served-model',

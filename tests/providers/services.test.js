@@ -78,10 +78,10 @@ describe('services', () => {
 
   it.each([
     ['deepseek:deepseek-flash', { temperature: 0 }],
-    ['mistral:mistral-small', { max_tokens: 1024 }],
-    ['qwen:qwen-plus', { temperature: 0, max_tokens: 1024 }],
+    ['mistral:mistral-small', {}],
+    ['qwen:qwen-plus', { temperature: 0 }],
     ['openrouter:openai/gpt-5', {}],
-    ['azure:gpt-35-turbo', { temperature: 0, max_tokens: 1024 }],
+    ['azure:gpt-35-turbo', { temperature: 0 }],
   ])('get the defaults that suit %s', async (id, defaults) => {
     const { temperature, max_tokens } = (await askModel(id, {}, ANY_FORMAT)).sent.body;
     expect({ temperature, max_tokens }).toEqual(defaults);

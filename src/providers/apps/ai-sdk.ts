@@ -21,6 +21,7 @@ import {
   withoutThinking,
 } from '../messages.ts';
 import { toolAnswer } from '../models/openai-chat.ts';
+import { cutBy } from '../models/token-limit.ts';
 import type { Message } from '../provider.ts';
 
 /** A failure of the service behind the model, which is no crash of the user's code. */
@@ -37,7 +38,7 @@ export function callingModel(model: Model, config: Fields) {
   return async (prompt: string, { schema }: { schema?: Fields }): Promise<Fields> => {
     try {
       if ('doEmbed' in model) return { embedding: (await model.doEmbed({ values: [prompt] })).embeddings[0] };
-      return replyOf(await model.doGenerate(callOptions(prompt, config, schema)), model.modelId);
+      return replyOf(await model.doGenerate(callOptions(prompt, config, schema)), model.modelId, config);
     } catch (error) {
       if (!isFields(error) || !('isRetryable' in error)) throw error;
       const { statusCode, responseHeaders, responseBody, message } = error as Partial<APICallError>;
@@ -93,20 +94,20 @@ function modelMessage(message: Message, _: number, messages: Message[]): Languag
   };
 }
 
-function replyOf({ content, finishReason, usage, response }: Result, modelId: string): Fields {
+function replyOf({ content, finishReason, usage, response }: Result, modelId: string, config: Fields): Fields {
   const text = withoutThinking(content.map((part) => (part.type === 'text' ? part.text : '')).join(''));
   const calls = content.flatMap((part) =>
     part.type === 'tool-call' ? { type: 'function', function: { name: part.toolName, arguments: part.input } } : [],
   );
   const reason = (typeof finishReason === 'string' ? finishReason : finishReason.unified).replace('-', '_');
   if (reason === 'error') return { modelOutage: { text: `it ended with "${reason}".` } };
-  const count = (tokens: Result['usage']['inputTokens' | 'outputTokens']) => (isFields(tokens) ? tokens.total : tokens);
   return {
     output: calls.length > 0 ? parseJson(toolAnswer(text, calls).output) : text,
     toolCalls: calls,
     finishReason: reason,
+    cutBy: cutBy(reason, config),
     isRefusal: reason === 'content_filter',
     model: response?.modelId ?? modelId,
-    tokenUsage: { prompt: count(usage.inputTokens), completion: count(usage.outputTokens) },
+    tokenUsage: usage,
   };
 }

@@ -2,6 +2,7 @@ import { CallError } from '../../net/call-error.ts';
 import { asText, type Fields, isFields } from '../../support/values.ts';
 import { answerWith } from '../answer.ts';
 import type { Answer } from '../provider.ts';
+import { tokensIn } from '../tokens.ts';
 import { toolCallsIn } from '../tool-calls.ts';
 
 /** An app returns its answer, or promptfoo's `{ output, error, tokenUsage, cost, metadata }`. */
@@ -19,9 +20,8 @@ export function answerFromApp(reply: unknown, id: string): Answer {
     finishReason: typeof finishReason === 'string' ? finishReason : undefined,
     refused: isRefusal === true || undefined,
     model: typeof model === 'string' ? model : undefined,
-    tokens: isFields(tokenUsage)
-      ? { input: Number(tokenUsage.prompt) || 0, output: Number(tokenUsage.completion) || 0 }
-      : undefined,
+    cutBy: fields.cutBy === 'service' ? 'service' : undefined,
+    tokens: tokensIn(tokenUsage ?? fields.token_usage ?? fields.usage),
     usd: typeof cost === 'number' ? cost : undefined,
     latencyMs: typeof latencyMs === 'number' ? latencyMs : undefined,
     metadata,

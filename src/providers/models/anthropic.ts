@@ -3,6 +3,7 @@ import { toJson } from '../../support/json.ts';
 import { asList, type Fields } from '../../support/values.ts';
 import { callsIn, chatFunction, imageOf, isSystem, jsonFormatOf, partsOf, withoutThinking } from '../messages.ts';
 import type { Message, Request } from '../provider.ts';
+import { tokensIn } from '../tokens.ts';
 import { type Dialect, textAnswer } from './dialect.ts';
 
 /** Claude 4.6 and earlier. */
@@ -37,15 +38,14 @@ export const anthropicMessages: Dialect = {
   // Later API versions refuse a temperature for every model.
   headers: (key) => ({ 'anthropic-version': '2023-06-01', ...(key && { 'x-api-key': key }) }),
 
-  defaults(model, { thinking, top_p }) {
-    const { type = 'disabled', budget_tokens = 0 } = Object(thinking);
-    const thinks = type !== 'disabled';
-    const takesTemperature = TAKES_TEMPERATURE.test(model) && !thinks && top_p === undefined;
-    return {
-      max_tokens: thinks ? Math.max(16_000, budget_tokens + 1024) : 1024,
-      ...(takesTemperature && { temperature: 0 }),
-    };
-  },
+  defaults: (model, { thinking, top_p }) =>
+    TAKES_TEMPERATURE.test(model) && !thinks(thinking) && top_p === undefined ? { temperature: 0 } : {},
+
+  requiredLimit: (room, { thinking }) => ({ max_tokens: room + budgetOf(thinking) }),
+
+  limitInKeys: (_, { thinking }) => ({
+    max_tokens: thinks(thinking) ? Math.max(16_000, budgetOf(thinking) + 1024) : 1024,
+  }),
 
   body(request, model, parameters) {
     const messages = turnsIn(request) ?? request.messages;
@@ -70,24 +70,29 @@ export const anthropicMessages: Dialect = {
   read(reply, parameters) {
     const { content, stop_reason, usage, model } = reply as Partial<Reply>;
     if (!Array.isArray(content)) return undefined;
-    const text = withoutThinking(content.map((block) => (block.type === 'text' ? block.text : '')).join(''));
+    const text = withoutThinking(content.map((block) => (block.type === 'text' ? block.text : '')).join(''), {
+      mayLackStart: false,
+    });
     const uses = content.filter((block) => block.type === 'tool_use');
     const paragraphs = [text, ...uses.map((use) => toJson(use))].filter(Boolean);
-    const cached = usage?.cache_read_input_tokens ?? 0;
     return {
       ...textAnswer(paragraphs.join('\n\n'), !!schemaIn(parameters)),
       toolCalls: uses.length > 0 ? uses.map(({ name, input }) => ({ name, arguments: toJson(input) })) : undefined,
       finishReason: stop_reason ? (FINISH_REASONS[stop_reason] ?? stop_reason) : undefined,
       refused: stop_reason === 'refusal' || undefined,
       model,
-      tokens: usage && {
-        input: usage.input_tokens + cached + (usage.cache_creation_input_tokens ?? 0),
-        output: usage.output_tokens,
-        cached,
-      },
+      tokens: tokensIn(usage, usage?.speed === 'fast' ? 'fast' : usage?.service_tier),
     };
   },
 };
+
+function thinks(thinking: unknown): boolean {
+  return (Object(thinking).type ?? 'disabled') !== 'disabled';
+}
+
+function budgetOf(thinking: unknown): number {
+  return Object(thinking).budget_tokens ?? 0;
+}
 
 /** A plain prompt may be written as lines that start with `system:`, `user:` and `assistant:`. */
 function turnsIn({ prompt, messages }: Request): Message[] | undefined {

@@ -10,6 +10,7 @@ import { connect } from './connection.ts';
 import { configuredParameters, requestParameters } from './parameters.ts';
 import { priceOf } from './price.ts';
 import type { Service } from './services.ts';
+import { cutBy, ROOM, tokenLimitIn, withoutTokenLimit } from './token-limit.ts';
 
 /** `name` is the id after the service. */
 export function modelProvider(spec: ProviderSpec, service: Service, name: string): Provider {
@@ -18,17 +19,32 @@ export function modelProvider(spec: ProviderSpec, service: Service, name: string
   const { config, dialect, model, url, headers, timeoutMs, keySource } = connection;
   const configured = configuredParameters(spec, connection);
   const parametersFor = requestParameters(spec, dialect, configured);
-  const withDefaults = (chosen: Fields): Fields =>
-    config.omitDefaults || config.isReasoningModel ? chosen : { ...dialect.defaults?.(model, chosen), ...chosen };
+  const usesDefaults = !config.omitDefaults && !config.isReasoningModel;
+  const withDefaults = (chosen: Fields, limit: Fields | undefined): Fields =>
+    usesDefaults ? { ...dialect.defaults?.(model, chosen), ...limit, ...chosen } : chosen;
+  // The order of settings means nothing, but the order of a schema's properties steers the model.
+  const keyOf = (chosen: Fields): string =>
+    toJson(sortKeys(withDefaults(chosen, dialect.limitInKeys?.(model, chosen))));
+  const maxOutputTokens = tokenLimitIn(configured);
+  // Setting the very limit that stands in the key changes the answers, and has to change their address too.
+  const hidesLimit = maxOutputTokens && keyOf(configured) === keyOf(withoutTokenLimit(configured));
   const refusedByServer = new Set<string>();
+  let knownRoom = ROOM.most;
 
-  async function call(request: Request): Promise<Answer> {
+  async function call(request: Request, room = knownRoom): Promise<Answer> {
     const chosen = { ...configured, ...parametersFor(request) };
-    const sent = { ...(request.schema && dialect.schemaParameters?.(request.schema)), ...withDefaults(chosen) };
+    const ourLimit = tokenLimitIn(chosen) ? undefined : dialect.requiredLimit?.(room, chosen);
+    const sent = {
+      ...(request.schema && dialect.schemaParameters?.(request.schema)),
+      ...withDefaults(chosen, ourLimit),
+    };
     if (refusedByServer.has('max_tokens')) sent.max_completion_tokens ??= sent.max_tokens;
     for (const refused of refusedByServer) if (refused === 'max_tokens' || !(refused in chosen)) delete sent[refused];
     const response = await send({ url, headers, timeoutMs, body: toJson(dialect.body(request, model, sent)) });
-    if (response.status === 200) return answerOf(response.text, sent);
+    if (response.status === 200) {
+      const answer = answerOf(response.text, sent);
+      return { ...answer, cutBy: cutBy(answer.finishReason, chosen, sent) };
+    }
 
     const error = errorOf(response, id, keySource);
     if (error.failure !== 'rejected') throw error;
@@ -37,7 +53,13 @@ export function modelProvider(spec: ProviderSpec, service: Service, name: string
     if (response.status === 404)
       throw new CallError('fatal', `${error.message} (check the model's name and the base URL)`);
     if (/API_KEY_INVALID/.test(response.text)) throw new CallError('fatal', `${error.message} (check ${keySource})`);
-    const refused = refusedParameter(errorMessage(response.text), Object.keys(sent));
+    const message = errorMessage(response.text);
+    if (ourLimit && room > ROOM.least && /max_tokens/.test(message)) {
+      // A long prompt leaves less room for this request alone.
+      if (!/context/.test(message)) knownRoom = Math.min(knownRoom, room / 2);
+      return call(request, room / 2);
+    }
+    const refused = refusedParameter(message, Object.keys(sent));
     if (!refused) throw error;
     // A default of ours can go, and the token limit has a second name. Any other setting is the user's to change.
     const hasOtherName = refused === 'max_tokens' && response.text.includes('max_completion_tokens');
@@ -45,7 +67,7 @@ export function modelProvider(spec: ProviderSpec, service: Service, name: string
       throw new CallError('fatal', `${error.message} (change "${refused}" in the provider's config)`);
     }
     refusedByServer.add(refused);
-    return call(request);
+    return call(request, room);
   }
 
   function answerOf(text: string, sent: Fields): Answer {
@@ -65,16 +87,16 @@ export function modelProvider(spec: ProviderSpec, service: Service, name: string
     kind: 'model',
     embeds: dialect.embeds,
     lane: `${url} ${model}`,
-    // The order of settings means nothing, but the order of a schema's properties steers the model.
     settings: {
       url: withoutSecrets(url),
       model,
       headers: withoutSecrets(config.headers),
       beta: config.beta,
-      parameters: toJson(sortKeys(withDefaults(configured))),
+      parameters: keyOf(configured),
     },
     model: { name: model, server: writtenServer(spec, connection.ownAddress) },
-    parametersFor,
+    parametersFor: hidesLimit ? (request) => ({ maxOutputTokens, ...parametersFor(request) }) : parametersFor,
+    maxOutputTokens,
     tools: configured.tools ?? configured.functions,
     retries: connection.retries,
     keyVariable: connection.keyVariable,
@@ -86,8 +108,9 @@ export function modelProvider(spec: ProviderSpec, service: Service, name: string
         'Set it in the environment or in .env. A local server takes any value.',
       );
     },
-    call,
-    price: (tokens) => priceOf(model, tokens, config, service.prices),
+    call: (request) => call(request),
+    price: async (tokens, served = model) =>
+      (await priceOf(served, tokens, config, service.prices)) ?? priceOf(model, tokens, config, service.prices),
   };
 }
 

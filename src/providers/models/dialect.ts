@@ -9,6 +9,10 @@ export interface Dialect {
   headers(key: string | undefined): Record<string, string>;
   /** Sent unless the config says otherwise. */
   defaults?(model: string, parameters: Fields): Fields;
+  /** For an API that needs a token limit: the parameter that leaves this much room for the reply. */
+  requiredLimit?(room: number, parameters: Fields): Fields;
+  /** The token limit that version 0.1 sent. It is not sent, but stands in the keys of baselines and calibrations. */
+  limitInKeys?(model: string, parameters: Fields): Fields | undefined;
   body(request: Request, model: string, parameters: Fields): Fields;
   /** Asks for a reply in a JSON Schema. */
   schemaParameters?(schema: Fields): Fields;

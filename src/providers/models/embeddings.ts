@@ -12,7 +12,7 @@ export const openaiEmbeddings: Dialect = {
   body: ({ prompt }, model, parameters) => ({ model, input: prompt, ...parameters }),
   read(reply) {
     const { data, usage } = reply as Partial<CreateEmbeddingResponse>;
-    return vectorAnswer(data?.[0]?.embedding, usage?.prompt_tokens);
+    return vectorAnswer(data?.[0]?.embedding, usage?.prompt_tokens ?? usage?.total_tokens);
   },
 };
 
@@ -36,5 +36,5 @@ export const geminiEmbeddings: Dialect = {
 
 function vectorAnswer(vector: unknown, input?: number): Answer | undefined {
   if (!Array.isArray(vector)) return undefined;
-  return { output: JSON.stringify(vector), tokens: input === undefined ? undefined : { input, output: 0 } };
+  return { output: JSON.stringify(vector), tokens: input ? { input, output: 0 } : undefined };
 }

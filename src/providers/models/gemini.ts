@@ -2,13 +2,14 @@ import { toJson } from '../../support/json.ts';
 import { asList, type Fields, parseJson } from '../../support/values.ts';
 import { callsIn, chatFunction, imageOf, isSystem, jsonFormatOf, partsOf, textOf, toolNameOf } from '../messages.ts';
 import type { Message } from '../provider.ts';
+import { tokensIn } from '../tokens.ts';
 import { type Dialect, partition } from './dialect.ts';
 
 /** The fields of `GenerateContentResponse` that are read. */
 interface Reply {
   candidates?: { content?: { parts?: Part[] }; finishReason?: string }[];
   promptFeedback?: { blockReason?: string };
-  usageMetadata?: Partial<Record<`${'prompt' | 'candidates' | 'thoughts' | 'cachedContent'}TokenCount`, number>>;
+  usageMetadata?: Fields;
   modelVersion?: string;
 }
 
@@ -90,11 +91,7 @@ export const gemini: Dialect = {
       finishReason: isBlocked ? 'content_filter' : reason === 'MAX_TOKENS' ? 'length' : ordinaryEnd,
       refused: isBlocked || undefined,
       model: modelVersion,
-      tokens: usage && {
-        input: usage.promptTokenCount ?? 0,
-        output: (usage.candidatesTokenCount ?? 0) + (usage.thoughtsTokenCount ?? 0),
-        cached: usage.cachedContentTokenCount,
-      },
+      tokens: tokensIn(usage),
     };
   },
 };

@@ -50,7 +50,7 @@ export const ollamaChat: Dialect = {
   read(reply) {
     const { message, done, done_reason, model, prompt_eval_count = 0, eval_count = 0 } = reply as Partial<ChatResponse>;
     if (!message || done === false) return undefined;
-    const text = withoutThinking(message.content ?? '');
+    const text = withoutThinking(message.content ?? '', { mayLackStart: !message.thinking });
     const calls = message.tool_calls ?? [];
     return {
       ...(calls.length > 0 ? toolAnswer(text, calls) : { output: text }),

@@ -1,14 +1,13 @@
 import type { ChatCompletion, ChatCompletionCreateParams } from 'openai/resources/chat/completions';
 import { toJson } from '../../support/json.ts';
-import { asText } from '../../support/values.ts';
+import { asText, type Fields } from '../../support/values.ts';
 import { jsonFormatOf, textOf, withoutThinking } from '../messages.ts';
 import type { Answer, ToolCall } from '../provider.ts';
+import { tokensIn } from '../tokens.ts';
 import { bearer, type Dialect, textAnswer } from './dialect.ts';
 
-/** These reject a temperature, and count their reasoning against the token limit. */
+/** These reject a temperature. */
 export const REASONING_MODEL = /(^|\/)(o\d|gpt-([5-9]|[1-24-9]\d))/;
-/** These take a temperature, but would spend a small token limit on reasoning. */
-const THINKS_AT_LENGTH = /^deepseek-|gpt-oss/;
 
 export const openaiChat: Dialect = {
   path: () => '/chat/completions',
@@ -39,10 +38,10 @@ export const openaiChat: Dialect = {
 
   headers: bearer,
 
-  defaults(model, parameters) {
-    if (REASONING_MODEL.test(model)) return {};
-    return 'max_completion_tokens' in parameters ? { temperature: 0 } : { temperature: 0, max_tokens: 1024 };
-  },
+  defaults: (model) => (REASONING_MODEL.test(model) ? {} : { temperature: 0 }),
+
+  limitInKeys: (model, parameters) =>
+    REASONING_MODEL.test(model) || 'max_completion_tokens' in parameters ? undefined : { max_tokens: 1024 },
 
   body: ({ messages }, model, parameters) => ({ model, messages, ...parameters }),
 
@@ -52,15 +51,15 @@ export const openaiChat: Dialect = {
     }) satisfies Partial<ChatCompletionCreateParams>,
 
   read(reply, { response_format }) {
-    const { choices, usage, model } = reply as Partial<ChatCompletion>;
+    const { choices, usage, model, service_tier } = reply as Partial<ChatCompletion>;
     const choice = choices?.[0];
     if (!choice?.message || ('error' in choice && choice.error)) return undefined;
     // OpenRouter and DeepSeek report a failure midway as a finish reason.
     if (/^(error|insufficient_system_resource)$/.test(choice.finish_reason)) return undefined;
     const { content, refusal, tool_calls, function_call } = choice.message;
-    const text = withoutThinking(textOf(content));
+    const { reasoning, reasoning_content }: Fields = Object(choice.message);
+    const text = withoutThinking(textOf(content), { mayLackStart: !reasoning && !reasoning_content });
     const calls = tool_calls?.filter((call) => 'function' in call) ?? [];
-    const cost = usage && 'cost' in usage ? usage.cost : undefined;
     return {
       ...textAnswer(text || refusal || '', !!jsonFormatOf(response_format)?.schema),
       ...(function_call && { output: toJson(function_call), isStructured: true, toolCalls: [function_call] }),
@@ -68,17 +67,18 @@ export const openaiChat: Dialect = {
       finishReason: choice.finish_reason?.replace('model_length', 'length').replace('function_call', 'tool_calls'),
       refused: !!refusal || choice.finish_reason === 'content_filter' || undefined,
       model,
-      usd: typeof cost === 'number' ? cost : undefined,
-      tokens: usage
-        ? {
-            input: usage.prompt_tokens ?? 0,
-            output: usage.completion_tokens ?? 0,
-            cached: usage.prompt_tokens_details?.cached_tokens,
-          }
-        : undefined,
+      usd: costIn(Object(usage)),
+      tokens: tokensIn(usage, service_tier),
     };
   },
 };
+
+/** What OpenRouter, Perplexity or xAI says that it charged. With the user's own key, OpenRouter's is only its fee. */
+function costIn({ cost, cost_details, is_byok, cost_in_usd_ticks }: Fields): number | undefined {
+  const upstream = is_byok ? Number(Object(cost_details).upstream_inference_cost) : 0;
+  const usd = Number(Object(cost).total_cost ?? cost ?? Number(cost_in_usd_ticks) / 1e10) + upstream;
+  return usd > 0 ? usd : undefined;
+}
 
 /** The output is the list of calls, or the whole message where there is text too. */
 export function toolAnswer(content: string, calls: { function: { name: string; arguments: unknown } }[]): Answer {
@@ -102,14 +102,15 @@ export const compatibleChat: Dialect = {
     ...['thinking', 'enable_thinking', 'thinking_budget', 'reasoning', 'reasoning_format', 'include_reasoning'],
     ...['provider', 'models', 'route', 'transforms'],
   ],
-  defaults: (model, parameters) =>
-    THINKS_AT_LENGTH.test(model) ? { temperature: 0 } : (openaiChat.defaults?.(model, parameters) ?? {}),
+  limitInKeys: (model, parameters) =>
+    /^deepseek-|gpt-oss/.test(model) ? undefined : openaiChat.limitInKeys?.(model, parameters),
 };
 
 export const mistralChat: Dialect = {
   ...compatibleChat,
   // As under promptfoo, each model keeps its own temperature, unless it is the judge.
-  defaults: () => ({ max_tokens: 1024 }),
+  defaults: undefined,
+  limitInKeys: () => ({ max_tokens: 1024 }),
   schemaParameters: (schema) => ({ ...openaiChat.schemaParameters?.(schema), temperature: 0 }),
   body: (request, model, { seed, ...parameters }) =>
     openaiChat.body(request, model, { random_seed: seed, ...parameters }),

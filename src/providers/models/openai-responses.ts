@@ -3,6 +3,7 @@ import { toJson } from '../../support/json.ts';
 import { asList, asText, type Fields, isFields } from '../../support/values.ts';
 import { callsIn, chatFunction, imageOf, jsonFormatOf, partsOf, textOf, withoutThinking } from '../messages.ts';
 import type { Message } from '../provider.ts';
+import { tokensIn } from '../tokens.ts';
 import { bearer, type Dialect, textAnswer } from './dialect.ts';
 import { openaiChat, REASONING_MODEL } from './openai-chat.ts';
 
@@ -40,8 +41,10 @@ export const openaiResponses: Dialect = {
   // The service keeps every response unless it is told not to.
   defaults: (model) => ({
     store: false,
-    ...(!REASONING_MODEL.test(model) && { temperature: 0, max_output_tokens: 1024 }),
+    ...(!REASONING_MODEL.test(model) && { temperature: 0 }),
   }),
+
+  limitInKeys: (model) => (REASONING_MODEL.test(model) ? undefined : { max_output_tokens: 1024 }),
 
   body({ messages }, model, parameters) {
     const { max_tokens, max_completion_tokens, reasoning_effort, verbosity, response_format, ...native } = parameters;
@@ -63,11 +66,13 @@ export const openaiResponses: Dialect = {
   schemaParameters: openaiChat.schemaParameters,
 
   read(reply, { response_format }) {
-    const { output, status, incomplete_details, usage, model } = reply as Partial<Response>;
+    const { output, status, incomplete_details, usage, model, service_tier } = reply as Partial<Response>;
     if (!Array.isArray(output) || (status && status !== 'completed' && status !== 'incomplete')) return undefined;
     const parts = output.flatMap((item) => (item.type === 'message' ? item.content : []));
     const text = withoutThinking(parts.map((part) => (part.type === 'refusal' ? part.refusal : part.text)).join(''));
     const calls = output.filter((item) => item.type === 'function_call');
+    const searches = output.filter(({ type }) => type === 'web_search_call').length || undefined;
+    const tokens = tokensIn(usage, service_tier);
     const isFiltered = incomplete_details?.reason === 'content_filter';
     const ordinaryEnd = calls.length > 0 ? 'tool_calls' : 'stop';
     const lines = [text, ...calls.map((call) => toJson(call))].filter(Boolean);
@@ -77,9 +82,7 @@ export const openaiResponses: Dialect = {
       finishReason: isFiltered ? 'content_filter' : status === 'incomplete' ? 'length' : ordinaryEnd,
       refused: isFiltered || parts.some(({ type }) => type === 'refusal') || undefined,
       model,
-      tokens: usage
-        ? { input: usage.input_tokens, output: usage.output_tokens, cached: usage.input_tokens_details?.cached_tokens }
-        : undefined,
+      tokens: tokens && { ...tokens, searches },
     };
   },
 };
