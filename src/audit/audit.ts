@@ -1,5 +1,6 @@
 import { readBaseline } from '../records/baseline.ts';
 import { checkOutputs, writeOutputs } from '../report/files/outputs.ts';
+import { defaultJudgeWarnings, endWarnings } from '../run/model-warnings.ts';
 import type { RunOptions } from '../run/options.ts';
 import { loadHead } from '../run/side.ts';
 import { selectSubset } from '../run/subset.ts';
@@ -36,7 +37,7 @@ export function audit(options: AuditOptions = {}): Promise<AuditResult> {
     const baseline = readBaseline(suite);
     const keys = keysInConfig(suite);
 
-    const warnings: Problem[] = [...suite.warnings];
+    const warnings: Problem[] = [...suite.warnings, ...endWarnings(suite), ...defaultJudgeWarnings(suite)];
     const searched = { texts: 0, bytes: 0 };
     const sources = [promptTexts(suite), corpusTexts(side, await corpusFiles(side, options.against ?? []), warnings)];
     function* counted(): Generator<Exposed> {

@@ -1,18 +1,8 @@
 /** Which model names a provider may point at another model without notice. */
 
+import { endOf, snapshotOf } from '../providers/models/catalog.ts';
 import type { Provider } from '../providers/provider.ts';
 import type { Problem } from '../support/problems.ts';
-
-/** The dated id of each alias. */
-const SNAPSHOTS = new Map(
-  `gpt-5.5-2026-04-23 gpt-5.4-mini-2026-03-17 gpt-5.4-nano-2026-03-17 gpt-5.2-2025-12-11 gpt-5.2-pro-2025-12-11
-  gpt-5.1-2025-11-13 gpt-5-2025-08-07 gpt-5-mini-2025-08-07 gpt-5-nano-2025-08-07 gpt-4.1-2025-04-14
-  gpt-4.1-mini-2025-04-14 gpt-4.1-nano-2025-04-14 gpt-4o-2024-08-06 gpt-4o-mini-2024-07-18 gpt-4-turbo-2024-04-09
-  gpt-4-0613 gpt-3.5-turbo-0125 o1-2024-12-17 o3-2025-04-16 o3-mini-2025-01-31 o4-mini-2025-04-16
-  claude-haiku-4-5-20251001 claude-sonnet-4-5-20250929 claude-opus-4-5-20251101 claude-opus-4-1-20250805`
-    .split(/\s+/)
-    .map((id) => [id.replace(/-\d{4}[\d-]*$/, ''), id]),
-);
 
 const DATED = /[-@](\d{4}-\d\d-\d\d|\d{8}|\d{4})(?![\da-z])/;
 const FLOATING = [
@@ -28,7 +18,7 @@ const FLOATING = [
 
 /**
  * `undefined` where the judge is pinned, or nothing is known against it. `served` are the models that the provider
- * said it served, of which a dated one is the best id to pin.
+ * said it served, of which a dated one with no end date is the best id to pin.
  */
 export function floatingAlias(
   { id, model }: Provider,
@@ -41,7 +31,9 @@ export function floatingAlias(
   if (id.startsWith('azure')) return {};
   if (DATED.test(name) || !FLOATING.some((pattern) => pattern.test(name))) return undefined;
   const stem = name.replace(/-latest$/, '');
-  const snapshot = served.find((other) => other.startsWith(stem) && DATED.test(other)) ?? SNAPSHOTS.get(stem);
+  const lasts = (other: string): boolean => !endOf({ id, model: { name: other } });
+  const snapshot =
+    served.find((other) => other.startsWith(stem) && DATED.test(other) && lasts(other)) ?? snapshotOf(stem);
   return { pinned: snapshot && (id.endsWith(name) ? id.slice(0, -name.length) + snapshot : snapshot) };
 }
 
@@ -54,7 +46,7 @@ export function floatingWarnings(judges: Iterable<Provider>, servedBy?: (judge: 
       message: `The judge ${judge.id} is a floating alias: the provider can change the model behind it.`,
       fix: alias.pinned
         ? `Pin it: ${alias.pinned}`
-        : 'Use a dated id if there is one; "evalatch drift" tells when it moves.',
+        : 'Use a dated id with no end date if there is one; "evalatch drift" tells when it moves.',
     };
   });
 }

@@ -2,6 +2,7 @@ import { floatingWarnings } from '../checks/judge-pinning.ts';
 import { judgesOf } from '../checks/judges-in-use.ts';
 import { checkOutputs, writeOutputs } from '../report/files/outputs.ts';
 import type { Language } from '../report/messages/index.ts';
+import { defaultJudgeWarnings, endWarnings } from '../run/model-warnings.ts';
 import type { RunOptions } from '../run/options.ts';
 import { loadHead, type Side } from '../run/side.ts';
 import { selectSubset } from '../run/subset.ts';
@@ -54,7 +55,12 @@ async function examine(side: Side, { subset }: RunOptions): Promise<Validation> 
   const cases = selectSubset(side.suite.cases, ({ tags }) => tags, subset);
   await prepareTrials(side, cases);
   const { targets, judge } = side.suite;
-  const warnings = [...side.suite.warnings, ...floatingWarnings(judgesOf(side.suite.cases, judge).values())];
+  const warnings = [
+    ...side.suite.warnings,
+    ...floatingWarnings(judgesOf(side.suite.cases, judge).values()),
+    ...endWarnings(side.suite),
+    ...defaultJudgeWarnings(side.suite),
+  ];
   const checks = sumBy(cases, (testCase) => testCase.checks.length);
   return { cases: cases.length, checks, targets: targets.length, warnings: await locate(warnings) };
 }

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { ForgeName } from '../forge/run.ts';
-import { defaultJudge } from '../providers/judges.ts';
+import { defaultModel } from '../providers/models/catalog.ts';
 import type { Language } from '../report/messages/index.ts';
 import { CONFIG_NAMES } from '../suite/config.ts';
 import { type SuiteOptions, workingDir } from '../suite/load.ts';
@@ -44,7 +44,7 @@ const LOCAL_STEPS = [
 
 /** Writes what is missing for a gate, and never changes a file that is there. */
 export async function init(options: InitOptions = {}): Promise<Initialised> {
-  const { lang = 'en', env = process.env, model = defaultJudge(env) } = options;
+  const { lang = 'en', env = process.env, model = defaultModel(env) } = options;
   const { ci: forge, shards = 1 } = options;
   if (!forge && (options.source || options.shards)) refuse(undefined, '--source and --shards are for --ci.');
   if (shards > MOST_SHARDS) refuse(undefined, `A job can have at most ${MOST_SHARDS} shards.`);

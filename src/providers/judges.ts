@@ -4,31 +4,18 @@ import type { Workspace } from '../suite/workspace.ts';
 import { refuse } from '../support/problems.ts';
 import { validate } from '../support/validate.ts';
 import { canonicalJson, getOrAdd, isFields } from '../support/values.ts';
-import type { Environment } from '../workers/user-code.ts';
+import { DEFAULT_EMBEDDER } from './models/catalog.ts';
 import type { Provider, Request } from './provider.ts';
 import { loadProvider } from './resolve.ts';
 
-const DEFAULT_EMBEDDER = 'openai:embedding:text-embedding-3-large';
+export { defaultModel as defaultJudge } from './models/catalog.ts';
+
 const FOR_SIMILAR = 'The model for "similar" goes under defaultTest.options.provider.';
-const DEFAULT_JUDGES = [
-  ['OPENAI_API_KEY', 'openai:gpt-4o-mini-2024-07-18'],
-  ['ANTHROPIC_API_KEY', 'anthropic:claude-haiku-4-5-20251001'],
-  ['GEMINI_API_KEY', 'google:gemini-3.5-flash-lite'],
-  ['DASHSCOPE_API_KEY', 'qwen:qwen-plus-2025-07-28'],
-  ['MISTRAL_API_KEY', 'mistral:mistral-small-2603'],
-  ['DEEPSEEK_API_KEY', 'deepseek:deepseek-flash'],
-] as const;
 const ROLES = ['text', 'embedding', 'classification', 'moderation'];
 
 const byRole = z.strictObject(Object.fromEntries(ROLES.map((role) => [role, z.unknown().optional()])));
 
 const loaded = new WeakMap<Workspace, Map<string, Promise<Provider>>>();
-
-/** Pinned and cheap, by the key that is set. DeepSeek has no pinned id. */
-export function defaultJudge(env: Environment): string {
-  const [first] = DEFAULT_JUDGES;
-  return (DEFAULT_JUDGES.find(([key]) => env[key]) ?? first)[1];
-}
 
 /** From one provider or `{ text, embedding }`. `undefined` where the entry names only an embedding model. */
 export async function judgeIn(workspace: Workspace, entry: Written): Promise<Provider | undefined> {

@@ -27,7 +27,11 @@ test('a pass that compared nothing says why: no change, or a candidate given to 
 
 test('a prompt that never gets the input of its cases is pointed out', async () => {
   const cases = ['Where is it?', 'Can I return it?'].map((input) => ({ input, expect: 'text' }));
-  const repo = project({ 'evalatch.yaml': quizConfig(), 'prompt.txt': 'You are a clerk.', 'cases.yaml': cases });
+  const repo = project({
+    'evalatch.yaml': quizConfig({ providers: ['openai:gpt-6-luna'] }),
+    'prompt.txt': 'You are a clerk.',
+    'cases.yaml': cases,
+  });
   expect((await repo.run(['validate'])).stdout).toContain('Put {{input}} into the prompt.');
   expect((await repo.write({ 'prompt.txt': 'Clerk: {{input}}' }).run(['validate'])).stdout).not.toContain('warning');
 });

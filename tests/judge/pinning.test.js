@@ -11,7 +11,7 @@ const kinds = ({ result }) => result.findings.map(({ kind }) => kind);
 describe('floating aliases', () => {
   it.each([
     ['openai:gpt-5.5', 'openai:gpt-5.5-2026-04-23'],
-    ['openai:gpt-4o-mini', 'openai:gpt-4o-mini-2024-07-18'],
+    ['openai:gpt-4o-mini', undefined],
     ['anthropic:claude-haiku-4-5', 'anthropic:claude-haiku-4-5-20251001'],
     ['openai:gpt-5.6', undefined],
     ['google:gemini-flash-latest', undefined],
@@ -30,13 +30,14 @@ describe('floating aliases', () => {
     'qwen:qwen-plus-2025-07-28',
   ])('%s is pinned', (id) => expect(aliasOf(id)).toBeUndefined());
 
-  it('prefers the dated model that was served', () => {
-    expect(aliasOf('openai:gpt-4o', ['gpt-4o-2024-11-20'])).toEqual({ pinned: 'openai:gpt-4o-2024-11-20' });
+  it('prefers the dated model that was served, unless it has an end date', () => {
+    expect(aliasOf('openai:gpt-5.5', ['gpt-5.5-2026-09-01'])).toEqual({ pinned: 'openai:gpt-5.5-2026-09-01' });
+    expect(aliasOf('openai:gpt-4o', ['gpt-4o-2024-11-20'])).toEqual({ pinned: undefined });
   });
 
   it('is named by validate', async () => {
-    const { repo } = await judgedQuiz({ config: { judge: 'openai:gpt-4o' } });
-    expect((await repo.run(['validate'])).stdout).toMatch(/floating alias.*\n.*openai:gpt-4o-2024-08-06/);
+    const { repo } = await judgedQuiz({ config: { judge: 'openai:gpt-5.5' } });
+    expect((await repo.run(['validate'])).stdout).toMatch(/floating alias.*\n.*openai:gpt-5.5-2026-04-23/);
   });
 });
 

@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import { defaultModel } from '../../providers/models/catalog.ts';
 import type { Language } from '../../report/messages/index.ts';
 import { EXIT_CODES, paintFor, print } from '../console.ts';
 import { outputFlag, positiveInteger, type RunFlags } from '../flags.ts';
@@ -13,7 +14,7 @@ interface DemoFlags extends Pick<RunFlags, 'output' | 'maxConcurrency'> {
 export function addDemo(program: Command): void {
   outputFlag(program.command('demo').description('see a harmless edit pass and a harmful one blocked; needs no key'))
     .addOption(new Option('--lang <language>', 'of the suite and the report').choices(['en', 'zh']).default('en'))
-    .option('--model <id>', 'play it on a real model, such as openai:gpt-4o-mini')
+    .option('--model <id>', `play it on a real model, such as ${defaultModel()}`)
     .option('-j, --max-concurrency <n>', 'calls at once', positiveInteger)
     .action(async ({ lang, model, output, maxConcurrency }: DemoFlags) => {
       const [{ playDemo }, { messagesIn }] = await Promise.all([
