@@ -7,7 +7,7 @@ import { gradersOf, promptPlace } from '../judge/graders.ts';
 import type { Baseline } from '../records/baseline.ts';
 import { calibratedIn } from '../records/calibration.ts';
 import { recordPath } from '../records/paths.ts';
-import { pairUp } from '../run/pairing.ts';
+import { pairLabels } from '../run/pairing.ts';
 import type { Side } from '../run/side.ts';
 import { gradingKey, prepareTrials } from '../run/trial.ts';
 import type { Suite } from '../suite/suite.ts';
@@ -39,10 +39,9 @@ export async function baselineHealth(side: Side, baseline: Baseline | undefined)
   const { suite } = side;
   const { targets, updatedAt } = baseline;
   const trials = targets ? (await prepareTrials(side)).filter(({ testCase }) => testCase.checks.length > 0) : [];
-  const labels = pairUp(
+  const labels = pairLabels(
     Object.keys(targets ?? {}),
     suite.targets.map(({ label }) => label),
-    [(label) => label],
   );
   const outdated = trials.filter((trial) => {
     const entry = targets?.[labels.get(trial.target.label) ?? '']?.cases[trial.testCase.id];

@@ -2,22 +2,24 @@ import type { Context } from '../checkout/side.ts';
 import type { Question } from '../decide/question.ts';
 import { contenders, readHistory } from '../records/history.ts';
 import { readWaivers } from '../records/waivers.ts';
-import { Budget } from '../run/budget.ts';
+import { Budget, callsOf } from '../run/budget.ts';
 import { type Round, roundOf } from '../run/repeats.ts';
 import { openSampler, type Sampler } from '../run/sampler.ts';
 import { SMOKE_TAG } from '../run/subset.ts';
 import { refuse } from '../support/problems.ts';
 import { Waivers } from '../waivers/waivers.ts';
-import { placeEndpoints } from './endpoints.ts';
+import { placeEndpoints, placeRetired } from './endpoints.ts';
 import { limitsOf } from './limits.ts';
 import type { CheckOptions } from './options.ts';
 import { makePlan, type Plan } from './plan.ts';
 import { Reference } from './reference.ts';
+import type { Retired } from './retired-judges.ts';
 import { loadSides, type Sides } from './sides.ts';
 
 /** Both sides loaded and planned, with nothing paid for yet. */
 export interface Gate {
   context: Context;
+  options: CheckOptions;
   sides: Sides;
   subset?: string[];
   plan: Plan;
@@ -27,6 +29,8 @@ export interface Gate {
   round: Round;
   sampler: Sampler;
   question: Question;
+  /** The models that turned out to be switched off, which the plan does without. */
+  retired: Retired[];
 }
 
 export async function openGate(context: Context, options: CheckOptions): Promise<Gate> {
@@ -35,10 +39,20 @@ export async function openGate(context: Context, options: CheckOptions): Promise
   // The target branch decides, or a change could tag one easy case and be held to that alone.
   const hasSmoke = options.smoke && sides.rules.suite.cases.some(({ tags }) => tags.includes(SMOKE_TAG));
   const subset = options.subset ?? (hasSmoke ? [SMOKE_TAG] : undefined);
-  const plan = await makePlan(sides, subset);
   const reference = new Reference(sides, context);
+  const sampler = await openSampler(sides.head.suite, options, context.defer);
+  return planGate({ context, options, sides, subset, reference, round, sampler }, []);
+}
+
+export async function planGate(
+  opened: Omit<Gate, 'plan' | 'waivers' | 'budget' | 'question' | 'retired'>,
+  retired: Retired[],
+): Promise<Gate> {
+  const { options, sides, subset, reference, round, sampler } = opened;
+  const plan = await makePlan(sides, subset, retired);
   reference.attachTo(plan.entries);
-  await placeEndpoints(plan, sides, reference);
+  await placeEndpoints(plan, sides, reference, retired);
+  placeRetired(plan, reference, retired);
   if (round.size > 1) setRecordsAside(plan);
   const waivers = new Waivers(
     {
@@ -48,9 +62,11 @@ export async function openGate(context: Context, options: CheckOptions): Promise
     },
     options.verifiedWaivers,
   );
-  const budget = new Budget(sides.rules.suite.gate.budget);
-  const sampler = await openSampler(sides.head.suite, options, context.defer);
   const changed = plan.entries.filter(({ subject }) => subject.base !== 'same');
+  const budget = new Budget(
+    sides.rules.suite.gate.budget,
+    changed.map(({ head }) => round.size * callsOf(head)),
+  );
   sampler.expect(
     changed.flatMap(({ subject, head, base }) => (base && subject.base === 'runnable' ? [head, base] : head)),
   );
@@ -64,7 +80,7 @@ export async function openGate(context: Context, options: CheckOptions): Promise
   const meetsRecord = reference.file && subjects.some(({ base }) => base === 'recorded');
   const bestOf = meetsRecord ? contenders(readHistory(sides.rules.suite), reference.file) : undefined;
   const question = { subjects, limits, bestOf, isWaived: waivers.excuses };
-  return { context, sides, subset, plan, reference, waivers, budget, round, sampler, question };
+  return { ...opened, plan, waivers, budget, question, retired };
 }
 
 /** The baseline counts single samples, which say little about rounds of several. */

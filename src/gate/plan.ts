@@ -1,11 +1,13 @@
 import type { Subject } from '../decide/evidence.ts';
+import { type CaseEdit, caseEdits } from '../run/case-edits.ts';
 import { type Borrowed, trialOn } from '../run/case-versions.ts';
-import { pairTargets } from '../run/pairing.ts';
+import { matchTargets, type Pairing } from '../run/pairing.ts';
 import { selectSubset } from '../run/subset.ts';
 import { prepareTrial, prepareTrials, type Trial } from '../run/trial.ts';
 import { caseIn } from '../suite/framing.ts';
 import type { Case, Target } from '../suite/suite.ts';
 import { runsOn } from '../suite/targets.ts';
+import { type Retired, withNewJudges } from './retired-judges.ts';
 import type { Sides } from './sides.ts';
 
 /** One case on one target, as both sides run it. Both trials are graded by the same checks. */
@@ -20,7 +22,11 @@ export interface Plan {
   entries: Planned[];
   /** Head's targets, each with base's that it continues. */
   targets: Map<Target, Target>;
+  /** The pairs of targets that had to be worked out. */
+  pairings: Pairing[];
   removedTargets: Target[];
+  /** The cases whose input the change edits, by base's id. */
+  edits: Map<string, CaseEdit>;
   /** The ids of base's cases that head's prompt can't take. */
   misfits: Set<string>;
   /** How many cases the subset leaves out. */
@@ -28,48 +34,93 @@ export interface Plan {
 }
 
 /** Base's cases run with base's checks, whatever the change did to them. New cases run on both sides. */
-export async function makePlan(sides: Sides, subset: readonly string[] | undefined): Promise<Plan> {
+export async function makePlan(
+  sides: Sides,
+  subset: readonly string[] | undefined,
+  retired: readonly Retired[] = [],
+): Promise<Plan> {
   const { head, base, rules } = sides;
   const { judge } = rules.suite;
-  const added = head.suite.cases.filter(({ id }) => !caseIn(rules.suite, id));
+  const edits = base ? caseEdits(base.suite, head.suite) : new Map<string, CaseEdit>();
   const all: Borrowed[] = [
     ...rules.suite.cases.map((testCase) => ({ testCase, owner: rules.suite, judge })),
-    ...added.map((testCase) => ({ testCase, owner: head.suite, judge })),
-  ];
+    ...newCases(sides, edits).map((testCase) => ({ testCase, owner: head.suite, judge, isAdded: true })),
+  ].map((borrowed) => withNewJudges(borrowed, retired));
+  const onHead = ({ testCase: { id } }: Borrowed): Case | undefined => caseIn(head.suite, id) ?? edits.get(id)?.after;
   // A change can put a case into the subset, but can't take one out.
-  const cases = selectSubset(
-    all,
-    ({ testCase }) => [...testCase.tags, ...(caseIn(head.suite, testCase.id)?.tags ?? [])],
-    subset,
-  );
-  const own = await ownTrials(sides, cases);
+  const cases = selectSubset(all, (borrowed) => [...borrowed.testCase.tags, ...(onHead(borrowed)?.tags ?? [])], subset);
+  const own = await ownTrials(sides, [...new Set(cases.flatMap((borrowed) => onHead(borrowed) ?? []))]);
 
-  const targets = base ? pairTargets(base.suite, head.suite) : new Map<Target, Target>();
+  const { targets, pairings } = base
+    ? matchTargets(base.suite, head.suite)
+    : { targets: new Map<Target, Target>(), pairings: [] };
   const continued = new Set(targets.values());
   const removedTargets = base?.suite.targets.filter((target) => !continued.has(target)) ?? [];
-  const plan: Plan = { entries: [], targets, removedTargets, misfits: new Set(), leftOut: all.length - cases.length };
+  const leftOut = all.length - cases.length;
+  const plan: Plan = { entries: [], targets, pairings, removedTargets, edits, misfits: new Set(), leftOut };
 
   for (const target of head.suite.targets) {
     const baseTarget = targets.get(target);
     for (const borrowed of cases) {
-      const { testCase } = borrowed;
+      const { testCase, isAdded = false } = borrowed;
       // A change can put a case to a target, but can't take it away.
-      const headRunsIt = own.get(target)?.has(caseIn(head.suite, testCase.id) ?? testCase);
+      const headRunsIt = own.get(target)?.has(onHead(borrowed) ?? testCase);
       if (!headRunsIt && !runsOn(testCase, baseTarget ?? target)) continue;
       const fitting = (rules === head && own.get(target)?.get(testCase)) || (await trialOn(head, target, borrowed));
       const before = base === head ? fitting : base && baseTarget && (await trialOn(base, baseTarget, borrowed));
-      const isNew = !baseTarget || borrowed.owner !== rules.suite;
+      const isNew = !baseTarget || isAdded;
       if (!fitting && before && !isNew) plan.misfits.add(testCase.id);
-      const after = fitting ?? (await withOwnInput(sides, target, borrowed));
-      if (after) plan.entries.push({ subject: subjectOf(after, before, isNew), head: after, base: before, borrowed });
+
+      const edit = isAdded ? undefined : edits.get(testCase.id);
+      const asEdited = edit && edit.kind !== 'rewrite' ? { ...borrowed, edit } : undefined;
+      const edited = asEdited && (await trialOn(head, target, asEdited));
+      const after = fitting ?? edited ?? (await withOwnInput(sides, target, borrowed));
+      if (!after) continue;
+      const id = isAdded && caseIn(rules.suite, testCase.id) ? `${testCase.id} (edited)` : testCase.id;
+      const entryOf = (trial: Trial): Planned => ({
+        subject: subjectOf(id, trial, before, isNew),
+        head: trial,
+        base: before,
+        borrowed: asEdited && trial === edited ? asEdited : borrowed,
+      });
+      if (!edited || edited.key === after.key) plan.entries.push(entryOf(after));
+      else if (!before || after.key === before.key) plan.entries.push(entryOf(edited));
+      else plan.entries.push(...bothVersions(entryOf(after), entryOf(edited)));
     }
   }
   return plan;
 }
 
+/** Those that the target branch lacks, and edited ones that bring checks of their own. */
+function newCases({ head, rules }: Sides, edits: Map<string, CaseEdit>): Case[] {
+  const keysOf = ({ checks }: Case): string => checks.map(({ key }) => key).join();
+  const checksBefore = new Map<Case, string>();
+  for (const [id, { after }] of edits) {
+    const before = caseIn(rules.suite, id);
+    if (before) checksBefore.set(after, keysOf(before));
+  }
+  return head.suite.cases.filter((testCase) =>
+    caseIn(rules.suite, testCase.id)
+      ? edits.get(testCase.id)?.kind === 'rewrite'
+      : checksBefore.get(testCase) !== keysOf(testCase),
+  );
+}
+
+/**
+ * Where the app changed too, base's input on head shows harm that the edit would hide, and head's input the harm that
+ * it does. Either can regress. The rates count the case once: as edited, unless that is another question.
+ */
+function bothVersions(unedited: Planned, edited: Planned): Planned[] {
+  const isSameQuestion = edited.borrowed.edit?.kind === 'instructions';
+  const [rated, other, mark] = isSameQuestion ? [edited, unedited, 'unedited'] : [unedited, edited, 'edited'];
+  const { subject, head } = other;
+  const testCase = { ...head.testCase, name: `${head.testCase.name} (${mark})` };
+  const beside = { ...subject, case: `${subject.case} (${mark})`, isNew: true };
+  return [rated, { ...other, subject: beside, head: { ...head, testCase } }];
+}
+
 /** Head's own cases must fit head, or the merge would break the gate for everyone. */
-async function ownTrials({ head }: Sides, selected: readonly Borrowed[]): Promise<Map<Target, Map<Case, Trial>>> {
-  const cases = selected.flatMap(({ testCase }) => caseIn(head.suite, testCase.id) ?? []);
+async function ownTrials({ head }: Sides, cases: readonly Case[]): Promise<Map<Target, Map<Case, Trial>>> {
   const byTarget = new Map(head.suite.targets.map((target) => [target, new Map<Case, Trial>()]));
   for (const trial of await prepareTrials(head, cases)) byTarget.get(trial.target)?.set(trial.testCase, trial);
   return byTarget;
@@ -88,8 +139,8 @@ export async function withOwnInput(
   return revised && prepareTrial(head, target, testCase, { vars: revised.vars, judge });
 }
 
-function subjectOf(head: Trial, base: Trial | undefined, isNew: boolean): Subject {
-  const { id, tags, checks } = head.testCase;
+function subjectOf(id: string, head: Trial, base: Trial | undefined, isNew: boolean): Subject {
+  const { tags, checks } = head.testCase;
   return {
     case: id,
     target: head.target.label,

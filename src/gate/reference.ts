@@ -2,12 +2,21 @@ import { join } from 'node:path';
 import type { Context } from '../checkout/side.ts';
 import { obtainCommit } from '../git/base-commit.ts';
 import { askGit } from '../git/git.ts';
-import { type Baseline, type BaselineEntry, baselineEntry, readBaseline } from '../records/baseline.ts';
+import type { Provider } from '../providers/provider.ts';
+import {
+  type Baseline,
+  type BaselineEntry,
+  baselineEntry,
+  hasFormerDefaultJudge,
+  readBaseline,
+} from '../records/baseline.ts';
 import { recordPath } from '../records/paths.ts';
 import { trialOn } from '../run/case-versions.ts';
-import { pairTargets, pairUp } from '../run/pairing.ts';
+import { endWarnings } from '../run/model-warnings.ts';
+import { pairLabels, pairTargets } from '../run/pairing.ts';
 import type { Side } from '../run/side.ts';
-import { gradingKey, type Trial } from '../run/trial.ts';
+import { gradingKey, gradingKeyUnder, type Trial } from '../run/trial.ts';
+import { caseIn } from '../suite/framing.ts';
 import { baselineTag } from '../suite/gate-settings.ts';
 import type { Target } from '../suite/suite.ts';
 import { relativePath } from '../support/paths.ts';
@@ -21,9 +30,11 @@ import type { Sides } from './sides.ts';
 export class Reference {
   readonly file?: Baseline;
   readonly tag?: string;
-  readonly warnings: Problem[] = [];
+  readonly warnings: Problem[];
   readonly #labels: Map<string, string>;
   readonly #frozen = once(() => this.#loadFrozen());
+  readonly #undrawn = new Set<Target>();
+  #frozenTargets?: Map<Target, Target>;
   #commit?: string;
 
   constructor(
@@ -31,6 +42,7 @@ export class Reference {
     private readonly context: Context,
   ) {
     const { suite } = sides.rules;
+    this.warnings = endWarnings(sides.head.suite);
     const named = suite.gate.baseline;
     if (sides.change && sides.base) {
       this.tag = baselineTag(suite.gate);
@@ -43,7 +55,7 @@ export class Reference {
       }
     }
     const labels = sides.base?.suite.targets.map(({ label }) => label) ?? [];
-    this.#labels = pairUp(Object.keys(this.file?.targets ?? {}), labels, [(label) => label]);
+    this.#labels = pairLabels(Object.keys(this.file?.targets ?? {}), labels);
   }
 
   describe(): GateResult['baseline'] {
@@ -64,28 +76,65 @@ export class Reference {
     };
   }
 
-  /** The file's counts for a case, if they were graded as the case is now. */
-  entryOf({ base }: Planned): BaselineEntry | undefined {
-    const label = base && this.#labels.get(base.target.label);
-    if (!base || label === undefined) return undefined;
-    const entry = baselineEntry(this.file, label, base.testCase.id);
-    return entry && entry.grading === gradingKey(base) ? entry : undefined;
+  /** It has a pass rate for the whole suite, and no cases. */
+  get isRateOnly(): boolean {
+    return this.file !== undefined && !this.file.targets;
   }
 
-  /** Counts that still describe base spare its draws. Those that base has moved on from measure erosion. */
+  get hasFormerDefaultJudge(): boolean {
+    return hasFormerDefaultJudge(this.file, this.sides.rules.suite.judge);
+  }
+
+  /** The file's counts for a case, if they were graded as the case is now. */
+  entryOf(planned: Planned): BaselineEntry | undefined {
+    const entry = this.#find(planned);
+    return entry && planned.base && entry.grading === gradingKey(planned.base) ? entry : undefined;
+  }
+
+  /** Its counts under the checks that the case has now, even if another judge gave them. */
+  countsOf(planned: Planned): BaselineEntry | undefined {
+    const entry = this.#find(planned);
+    const written = entry && caseIn(this.sides.rules.suite, planned.borrowed.testCase.id);
+    const hasSameChecks = written && entry.grading === gradingKeyUnder(written, this.file?.judge?.fingerprint ?? '');
+    return hasSameChecks ? entry : this.entryOf(planned);
+  }
+
+  #find({ base }: Planned): BaselineEntry | undefined {
+    const label = base && this.#labels.get(base.target.label);
+    return base && label !== undefined ? baselineEntry(this.file, label, base.testCase.id) : undefined;
+  }
+
+  /**
+   * Counts that still describe base spare its draws. Those that base has moved on from raise the suspicion of erosion,
+   * whichever judge gave them: the pairs that confirm it are graded by today's.
+   */
   attachTo(entries: readonly Planned[]): void {
     for (const planned of entries) {
-      const entry = this.entryOf(planned);
-      if (entry && entry.key === planned.base?.key) planned.subject.record = entry;
-      else if (entry && entry.key !== planned.head.key) planned.subject.frozen = entry;
+      const counts = this.countsOf(planned);
+      if (counts?.key === planned.base?.key) planned.subject.record = this.entryOf(planned);
+      else if (counts?.key !== planned.head.key) planned.subject.frozen = counts;
     }
   }
 
   /** The case as the baseline's commit runs it. That commit is checked out only now. */
   async frozenTrial({ base, borrowed }: Planned): Promise<Trial | undefined> {
+    if (base && this.#undrawn.has(base.target)) return undefined;
     const { side, targets } = await this.#frozen();
     const target = base && targets.get(base.target);
     return target && trialOn(side, target, borrowed);
+  }
+
+  /** Who answers the case at the baseline's commit, once that is checked out. */
+  frozenProvider({ base }: Planned): Provider | undefined {
+    return base && this.#frozenTargets?.get(base.target)?.provider;
+  }
+
+  /** For cases that the baseline's commit can no longer answer. */
+  stopDrawing(entries: readonly Planned[]): void {
+    for (const { subject, base } of entries) {
+      subject.frozen = undefined;
+      if (base) this.#undrawn.add(base.target);
+    }
   }
 
   async #loadFrozen(): Promise<{ side: Side; targets: Map<Target, Target> }> {
@@ -96,7 +145,8 @@ export class Reference {
     const { sideAt } = await import('../checkout/side.ts');
     const side =
       (await sideAt(this.#commit, name, this.context)) ?? refuse(undefined, `The suite does not exist at ${name}.`);
-    return { side, targets: pairTargets(side.suite, base.suite) };
+    this.#frozenTargets = pairTargets(side.suite, base.suite);
+    return { side, targets: this.#frozenTargets };
   }
 }
 

@@ -6,6 +6,7 @@ import type { CaseState, Count, Doubt, Finding, Interval, Rates, Verdict } from 
 import type { Status } from '../decide/evidence.ts';
 import type { Night } from '../records/history.ts';
 import type { Language } from '../report/messages/index.ts';
+import type { Pairing } from '../run/pairing.ts';
 import type { Usage } from '../run/usage.ts';
 import type { LocatedProblem } from '../support/problems.ts';
 import type { Pivot } from '../text/similarity.ts';
@@ -32,8 +33,9 @@ export interface RuleFinding {
    * `uncalibrated-judge`: the change puts in a judge that has no passing calibration record.
    * `leak`: the change lets a prompt show the input or the reference answer of these cases.
    * `broken-base`: the suite does not load on the target branch, so an earlier commit stood in for it.
+   * `retired-model`: these models are switched off, and nothing on record can stand in for their answers.
    */
-  kind: 'yardstick' | 'baseline-lowered' | 'uncalibrated-judge' | 'leak' | 'broken-base';
+  kind: 'yardstick' | 'baseline-lowered' | 'uncalibrated-judge' | 'leak' | 'broken-base' | 'retired-model';
   /** The ids of the cases, or the names of whatever else it is about. A waiver covers these and no others. */
   about: string[];
   /** Where it is about one case. */
@@ -144,9 +146,15 @@ export interface GateResult {
   warnings: LocatedProblem[];
   /** On a pass that ran out of budget: the drop that it could not rule out, and the budget that would. */
   unresolved?: { drop: number; calls: number; usd?: number };
+  /** Where it is undecided for want of budget: the limits to set. */
+  neededBudget?: { calls?: number; usd?: number };
   counts: Record<CaseState, number>;
   tags: Record<string, Rates>;
   targets: string[];
+  /** Which of base's targets each of head's was held against, where no name said so. */
+  pairings?: Pairing[];
+  /** Base's models that are switched off. Head met the baseline, or the `successor` of a judge graded both sides. */
+  retired?: { role: 'model' | 'judge'; id: string; successor: string }[];
   subset?: { tags: string[]; leftOut: number };
   prompts: PromptChange[];
   yardstick: YardstickChange[];

@@ -2,19 +2,31 @@ import { judgeFingerprint } from '../checks/judge-fingerprint.ts';
 import { judgesOf } from '../checks/judges-in-use.ts';
 import type { RuleFinding } from '../gate/result.ts';
 import type { Sides } from '../gate/sides.ts';
+import type { Provider } from '../providers/provider.ts';
 import { calibratedIn } from '../records/calibration.ts';
+import type { Trial } from '../run/trial.ts';
 import { caseIn } from '../suite/framing.ts';
 import type { Suite } from '../suite/suite.ts';
 import { type Grader, gradersOf } from './graders.ts';
 
-/** A judge or a `rubricPrompt` that takes over from another needs a passing calibration record. */
-export function judgeFindings({ base, head, rules }: Sides): RuleFinding[] {
+/**
+ * A judge or a `rubricPrompt` that takes over from another needs a passing calibration record. So do `standIns`,
+ * which grade this very change in the place of a retired judge.
+ */
+export function judgeFindings({ base, head, rules }: Sides, standIns: [string, Grader][]): RuleFinding[] {
   if (!base || base === head) return [];
-  const changed = replacements(base.suite, head.suite);
+  const changed = [...replacements(base.suite, head.suite), ...standIns];
   if (changed.length === 0) return [];
   const calibrated = calibratedIn(head.suite, rules.suite);
   const about = [...new Set(changed.filter(([key]) => !calibrated.has(key)).map(([, { judge }]) => judge.id))];
   return about.length > 0 ? [{ kind: 'uncalibrated-judge', about }] : [];
+}
+
+/** The graders of these trials whose judge is one of `judges`. */
+export function gradersAmong(trials: readonly Trial[], judges: readonly Provider[]): [string, Grader][] {
+  if (judges.length === 0) return [];
+  const graders = new Map(trials.flatMap(({ testCase, judge }) => [...gradersOf([testCase], judge)]));
+  return [...graders].filter(([, { judge }]) => judges.includes(judge));
 }
 
 /** A suite's first judge replaces none. */

@@ -1,4 +1,6 @@
 import * as z from 'zod';
+import { succeedsAsDefault } from '../providers/models/catalog.ts';
+import type { Provider } from '../providers/provider.ts';
 import type { Suite } from '../suite/suite.ts';
 import { sortKeys } from '../support/values.ts';
 import { recordPath } from './paths.ts';
@@ -45,6 +47,11 @@ export type Baseline = z.output<typeof baselineFile>;
 
 export function readBaseline(suite: Suite): Baseline | undefined {
   return readRecord(suite.workspace, recordPath(suite, 'baseline'), BASELINE_VERSION, baselineFile);
+}
+
+/** Whether it was graded by the judge that an earlier release took by default. Its counts hold until it is recorded again. */
+export function hasFormerDefaultJudge(baseline: Baseline | undefined, judge: Provider): boolean {
+  return baseline?.judge !== undefined && succeedsAsDefault(judge.id, baseline.judge.id);
 }
 
 /** Sorted, with a line for each case, so that a diff shows which cases moved. */

@@ -49,6 +49,10 @@ export function calibratedIn(suite: Suite, rules: Suite = suite): Set<string> {
   const bar = rules.gate.minJudgeAgreement ?? DEFAULT_MIN_AGREEMENT;
   const entries = [rules, suite].flatMap(readCalibration).sort((a, b) => a.at.localeCompare(b.at));
   const latest = [...new Map(entries.map((it) => [it.fingerprint, it])).values()];
-  const passing = latest.filter(({ passed, agreement }) => passed && !exceeds(bar, agreement));
+  // An older record may vouch for a judge that gives every answer one verdict.
+  const passing = latest.filter(
+    ({ passed, agreement, falsePassRate = 0, falseFailRate = 0 }) =>
+      passed && !exceeds(bar, agreement) && Math.max(falsePassRate, falseFailRate) < 0.5,
+  );
   return new Set(passing.map(({ fingerprint }) => fingerprint));
 }

@@ -45,7 +45,8 @@ export class Wording {
       ...(brittle.length > 0 ? [say.brittle(this.list(brittle))] : []),
       ...(comparison === 'none' ? [say.noComparison] : []),
     ];
-    return reasons.length > 0 ? reasons : [comparison === 'unchanged' ? say.unchanged : say.passed];
+    if (reasons.length === 0) reasons.push(comparison === 'unchanged' ? say.unchanged : say.passed);
+    return [...reasons, ...(result.retired ?? []).map(say.retired)];
   }
 
   finding(finding: GateFinding): string {
@@ -79,13 +80,8 @@ export class Wording {
   next(): string | undefined {
     const { say, result } = this;
     if (result.verdict === 'block') return this.command(say.nextOnBlock);
-    const kinds = new Set(result.doubts.map(({ kind }) => kind));
-    if (kinds.has('base-crashed')) return say.nextOnBaseCrash;
-    return kinds.has('errors')
-      ? say.nextOnErrors
-      : kinds.has('inconclusive')
-        ? this.command(say.nextOnBudget)
-        : undefined;
+    const step = say.nextOnDoubts(result);
+    return step && this.command(step);
   }
 
   /** Advice that names a command, with the flags of this run. */
@@ -164,6 +160,10 @@ export class Wording {
     return this.result.cases.filter(({ head }) => head.drawn.some(({ wasCutOff }) => wasCutOff));
   }
 
+  pairings(): string[] {
+    return (this.result.pairings ?? []).map(this.say.pairing);
+  }
+
   yardstickChange(change: YardstickChange): string {
     const { say } = this;
     const values =
@@ -199,7 +199,7 @@ export class Wording {
 
 /** An ungraded case counts as not passed, so in an outage a drop would be no measure of the change. */
 export function isMeasured({ cases, doubts }: GateResult): boolean {
-  return cases.length > 0 && !doubts.some(({ kind }) => kind === 'errors' || kind === 'base-crashed');
+  return cases.length > 0 && !doubts.some(({ kind }) => ['errors', 'base-crashed', 'over-budget'].includes(kind));
 }
 
 /** The two samples that show best what happened to a case: base at its best, and head at its worst. */

@@ -107,14 +107,6 @@ describe('the base sets the rules', () => {
     const { result } = await repo.write({ 'rules.txt': 'Wrong: 4' }).report(['check']);
     expect(result.findings[0]).toMatchObject({ kind: 'regression', case: 'c4' });
   });
-
-  it('asks for labels where it can’t pair the targets', async () => {
-    const { repo } = await quiz({ config: { providers: ['openai:a', 'openai:b'] } });
-    const run = await repo
-      .write({ 'evalatch.yaml': quizConfig({ providers: ['openai:c', 'openai:d'] }) })
-      .run(['check']);
-    expect(run).toMatchObject({ code: 1, stderr: expect.stringContaining('"label"') });
-  });
 });
 
 describe('one finding, which one waiver accepts', () => {

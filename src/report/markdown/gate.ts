@@ -65,6 +65,10 @@ class GatePage {
         labels.yardstick,
         this.#bullets(result.yardstick, (change) => code(words.yardstickChange(change), 400)),
       ),
+      section(
+        labels.pairings,
+        this.#bullets(words.pairings(), (text) => code(text, 400)),
+      ),
       section(labels.waivers, this.#waivers()),
       section(
         say.warnings,

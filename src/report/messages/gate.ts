@@ -1,6 +1,7 @@
-import type { CaseState, Doubt, Finding } from '../../decide/decision.ts';
+import type { CaseState, Finding } from '../../decide/decision.ts';
 import type { Estimate } from '../../gate/estimate.ts';
 import type { GateFinding, GateResult, ListedWaiver, RuleFinding, YardstickChange } from '../../gate/result.ts';
+import type { Pairing } from '../../run/pairing.ts';
 import type { Pivot } from '../../text/similarity.ts';
 import { counted, dollars, percent, points } from '../numbers.ts';
 
@@ -10,6 +11,7 @@ type Wordings = { [Kind in Finding['kind']]: (finding: Finding) => string } & {
 };
 
 type Unresolved = NonNullable<GateResult['unresolved']>;
+type Retired = NonNullable<GateResult['retired']>[number];
 
 const en = {
   verdict: { pass: 'PASS', block: 'BLOCKED', undecided: 'UNDECIDED' },
@@ -20,6 +22,12 @@ const en = {
   unchanged: 'The change touches nothing that the cases depend on.',
   noComparison: 'The suite is new: no comparison, only absolute limits.',
   brittle: (names: string) => `Flipped, but brittle (a change of spacing does as much): ${names}.`,
+  retired: ({ role, id, successor }: Retired) =>
+    role === 'judge'
+      ? `The judge ${id} is retired, so ${successor} graded in its place.`
+      : `Base can't run, since the model of ${id} is retired, so head was held to the baseline's counts.`,
+  pairing: ({ base, head, by }: Pairing) =>
+    `${head} continues ${base} (${by === 'service' ? 'same service' : 'most alike'})`,
   notEvaluated: 'Not evaluated.',
   unresolved: ({ drop, calls, usd }: Unresolved) =>
     `The budget could not rule out a drop of ${points(drop)} points; that would take about ${calls} calls${usd === undefined ? '' : ` (${dollars(usd)})`}.`,
@@ -36,6 +44,8 @@ const en = {
     yardstick: (names) => `Passes only by this change's edits to the suite, or no longer fits: ${names}`,
     'broken-base': (names) =>
       `The suite does not load on ${names}, so the last commit where it does stood in (review the repair, then waive this)`,
+    'retired-model': (names) =>
+      `Retired, and no baseline can stand in for all its answers: ${names} (review head's answers, waive this, and record a baseline once it is merged)`,
     'baseline-lowered': (names) => `${names} is lowered or removed without a signed reason`,
     'uncalibrated-judge': (names) =>
       `The judge changes to ${names}, which has no passing calibration record for its settings and grading prompt (run "evalatch calibrate GOLD" and commit it)`,
@@ -44,12 +54,6 @@ const en = {
   scope: { target: 'target', tag: 'tag', metric: 'metric' },
   sentence: (text: string, notes: string[]) => `${text}${notes.length > 0 ? ` [${notes.join(', ')}]` : ''}.`,
   unconfirmed: 'unconfirmed',
-  doubt(doubt: Doubt, suspected: string): string {
-    if (doubt.kind === 'errors') return `${counted(doubt.count, 'case')} could not be graded (limit ${doubt.limit}).`;
-    if (doubt.kind === 'base-crashed') return 'Base crashes on every case, so there is nothing to compare with.';
-    if (doubt.kind === 'nothing-to-gate') return 'No case has a check, so there is nothing to gate on.';
-    return `The budget ran out before this was settled: ${suspected}`;
-  },
   states: {
     broken: 'broken',
     suspect: 'unconfirmed',
@@ -85,6 +89,7 @@ const en = {
     errors: 'Errors',
     pivots: 'Changed numbers and negations',
     yardstick: 'Changes to the yardstick (they count once merged)',
+    pairings: 'How the targets were paired (a label on both sides overrides this)',
     waivers: 'Waivers',
     next: 'Next',
   },
@@ -106,9 +111,6 @@ const en = {
   },
   waived: 'waived',
   nextOnBlock: 'Mend it, or accept it with: evalatch waive --reason "…"',
-  nextOnErrors: 'Run it again once the cause is gone; finished calls are not paid for twice.',
-  nextOnBudget: 'Raise gate.budget on the target branch, or accept it with: evalatch waive --reason "…"',
-  nextOnBaseCrash: 'If base needs a build or other dependencies, give the provider a "setup" command.',
   estimate: ({ changedCases, screen, budget }: Estimate) => [
     `${counted(changedCases, 'case')} to compare. No model was called.`,
     `Screen: ${counted(screen.calls, 'call')} (${screen.cached} more are cached), ${screen.usd === undefined ? 'price unknown' : `about ${dollars(screen.usd)}`}.`,
@@ -135,6 +137,11 @@ const zh: typeof en = {
   unchanged: '本次改动不涉及用例所依赖的内容。',
   noComparison: '用例集是新增的：没有对比，只检查绝对阈值。',
   brittle: (names) => `以下用例由通过变为失败，但本身就很脆弱（只改空白也会如此）：${names}。`,
+  retired: ({ role, id, successor }) =>
+    role === 'judge'
+      ? `评审模型 ${id} 已下线，改由 ${successor} 评分。`
+      : `${id} 的模型已下线，改动前的版本无法运行，因此改为与基线的计数对比。`,
+  pairing: ({ base, head, by }) => `${head} 对应改动前的 ${base}（${by === 'service' ? '同一服务' : '最相似'}）`,
   notEvaluated: '未能评测。',
   unresolved: ({ drop, calls, usd }) =>
     `预算内无法排除 ${points(drop)} 个百分点的下降；排除它约需 ${calls} 次调用${usd === undefined ? '' : `（${dollars(usd)}）`}。`,
@@ -148,6 +155,8 @@ const zh: typeof en = {
     erosion: ({ value, limit }) => `累积退化：比冻结的基线低 ${points(value)} 个百分点（上限 ${points(limit)}）`,
     yardstick: (names) => `只因本次改动修改了用例集才通过，或已不再适用：${names}`,
     'broken-base': (names) => `用例集在 ${names} 上无法加载，已改用最近一个能加载的提交（请审查修复内容后豁免此项）`,
+    'retired-model': (names) =>
+      `模型已下线，且没有基线能完全代替它的回答：${names}（请审查改动后的回答并豁免此项，合并后重新记录基线）`,
     'baseline-lowered': (names) => `${names} 被调低或删除，且没有署名的理由`,
     'uncalibrated-judge': (names) =>
       `评审模型改为 ${names}，但它在当前设置和评分提示词下没有达标的校准记录（请运行 "evalatch calibrate GOLD" 并提交记录）`,
@@ -156,12 +165,6 @@ const zh: typeof en = {
   scope: { target: '被测对象', tag: '标签', metric: '指标' },
   sentence: (text, notes) => `${text}${notes.length > 0 ? `［${notes.join('，')}］` : ''}。`,
   unconfirmed: '未经复核',
-  doubt(doubt, suspected) {
-    if (doubt.kind === 'errors') return `${doubt.count} 条用例未能评分（上限 ${doubt.limit}）。`;
-    if (doubt.kind === 'base-crashed') return '目标分支在所有用例上都崩溃，无从对比。';
-    if (doubt.kind === 'nothing-to-gate') return '没有任何用例带检查项，无从把关。';
-    return `预算用尽，以下问题仍无定论：${suspected}`;
-  },
   states: {
     broken: '退化',
     suspect: '未经复核',
@@ -197,6 +200,7 @@ const zh: typeof en = {
     errors: '错误',
     pivots: '数字或否定词有变化',
     yardstick: '评测标准的改动（合并后才生效）',
+    pairings: '被测对象的配对方式（两边写上相同的 label 即可指定）',
     waivers: '豁免',
     next: '下一步',
   },
@@ -213,9 +217,6 @@ const zh: typeof en = {
   waiverStatus: { applied: '已生效', unused: '未用到', expired: '已过期', unverified: '不计入：未经审批人确认' },
   waived: '已豁免',
   nextOnBlock: '请修复；如确属有意，可执行：evalatch waive --reason "…"',
-  nextOnErrors: '排除原因后重新运行；已完成的调用不会重复计费。',
-  nextOnBudget: '请在目标分支上调高 gate.budget；或执行：evalatch waive --reason "…"',
-  nextOnBaseCrash: '如果目标分支需要构建或其他依赖，请为 provider 设置 "setup" 命令。',
   estimate: ({ changedCases, screen, budget }) => [
     `有 ${changedCases} 条用例需要对比。本次没有调用模型。`,
     `初筛：调用 ${screen.calls} 次（另有 ${screen.cached} 次已缓存），${screen.usd === undefined ? '价格未知' : `约 ${dollars(screen.usd)}`}。`,

@@ -47,6 +47,7 @@ export function gateLines(result: GateResult, paint: Paint): string[] {
       say.labels.yardstick,
       result.yardstick.map((change) => words.yardstickChange(change)),
     ),
+    ...section(say.labels.pairings, words.pairings()),
     ...section(say.labels.waivers, [...waivers, ...waived]),
     ...aligned(totals(words), paint),
     ...(result.subset ? [plain(say.subset(result.subset.tags.join(say.comma), result.subset.leftOut))] : []),

@@ -49,6 +49,10 @@ export function comparisonPage(words: Wording, framing: Framing, more: Section[]
           tone: change.isLoosening ? 'warn' : 'quiet',
         })),
       ),
+      ...listSection(
+        say.labels.pairings,
+        words.pairings().map((text) => ({ text })),
+      ),
       ...more,
       ...caseSection(words, framing),
       ...listSection(say.warnings, problemItems(result.warnings, 'warn')),

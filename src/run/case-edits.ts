@@ -1,0 +1,76 @@
+/** Which of base's cases a change edits the input of, and what kind of edit that is. */
+
+import type { Check } from '../checks/check.ts';
+import { caseIn } from '../suite/framing.ts';
+import type { Case, Suite } from '../suite/suite.ts';
+import { asText, canonicalJson, once, without } from '../support/values.ts';
+import { words } from '../text/words.ts';
+import { pairCases, sentencesOf, Tallies, textsOf } from './case-pairing.ts';
+
+export interface CaseEdit {
+  /** Head's version. */
+  after: Case;
+  /**
+   * `instructions`: the question is still there, and what stands around it changed.
+   * `question`: the question changed, but no other answer is expected.
+   * `rewrite`: a new question with a new expected answer, which base's checks say nothing about.
+   */
+  kind: 'instructions' | 'question' | 'rewrite';
+}
+
+/** Variables that, by their names, hold instructions or the expected answer. */
+const NO_QUESTION = /instruct|system|rules|polic|persona|guid|expect|answer|reference|ideal|truth|指令|规则|答案/i;
+/** A sentence that this share of the cases have is no one case's question. */
+const SHARED = 1 / 4;
+
+export function hasSameInput(a: Case, b: Case): boolean {
+  return a === b || canonicalJson(a.written.values) === canonicalJson(b.written.values);
+}
+
+/** By the id of base's case. */
+export function caseEdits(base: Suite, head: Suite): Map<string, CaseEdit> {
+  const edits = new Map<string, CaseEdit>();
+  if (base === head) return edits;
+  const paired = pairCases(base, head);
+  const sentences = once(() => new Tallies(base.cases, (testCase) => sentencesOf(textsOf(testCase).values())));
+  const isShared = (sentence: string): boolean =>
+    sentences().count(sentence) >= Math.max(2, base.cases.length * SHARED);
+
+  for (const after of head.cases) {
+    const before = caseIn(base, after.id) ?? paired.get(after);
+    if (!before) continue;
+    if (!hasSameInput(before, after)) {
+      const kind = keepsQuestion(before, after, isShared)
+        ? 'instructions'
+        : expectsAnotherAnswer(before, after)
+          ? 'rewrite'
+          : 'question';
+      edits.set(before.id, { after, kind });
+      continue;
+    }
+    // The earlier turns of a conversation are part of a case's input.
+    const turns = before.earlier ? [before.earlier.previous, ...before.earlier.stored.values()] : [];
+    const kinds = turns.flatMap((turn) => (turn && edits.get(turn.id)?.kind) ?? []);
+    if (kinds.length > 0) edits.set(before.id, { after, kind: kinds.includes('rewrite') ? 'rewrite' : 'instructions' });
+  }
+  return edits;
+}
+
+function keepsQuestion(before: Case, after: Case, isShared: (sentence: string) => boolean): boolean {
+  const texts = [...textsOf(before)].flatMap(([name, text]) => (NO_QUESTION.test(name) ? [] : text));
+  const question = sentencesOf(texts).filter((sentence) => !isShared(sentence));
+  const kept = new Set(sentencesOf(textsOf(after).values()));
+  return question.length > 0 && question.every((sentence) => kept.has(sentence));
+}
+
+/** A check that is dropped, or that asks for a part of what it did, expects nothing new. */
+function expectsAnotherAnswer(before: Case, after: Case): boolean {
+  const expectedOnlyBy = ({ checks }: Case, other: Case): string[] =>
+    checks.filter(({ key }) => !other.checks.some((it) => it.key === key)).flatMap(wordsExpected);
+  const lost = expectedOnlyBy(before, after);
+  return lost.length > 0 && without(expectedOnlyBy(after, before), lost).length > 0;
+}
+
+function wordsExpected({ method, written }: Check): string[] {
+  return 'checks' in method ? method.checks.flatMap(wordsExpected) : words(asText(written.value));
+}
