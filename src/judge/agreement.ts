@@ -1,5 +1,5 @@
 import type { Interval } from '../decide/decision.ts';
-import { clamp, sumBy } from '../support/numbers.ts';
+import { clamp, sum, sumBy } from '../support/numbers.ts';
 import type { Agreement, Label, Ruling, Share } from './result.ts';
 
 /** A gold label, and what the judge said when it was asked twice. */
@@ -9,14 +9,14 @@ export interface Judged {
   secondVerdict: Ruling;
 }
 
-const LABELS = ['pass', 'fail'] as const;
+export const LABELS = ['pass', 'fail'] as const;
 const Z_95 = 1.959964;
 
 /** Of at least one row. The first verdict is the one that is held against the label. */
 export function agreementOf(rows: readonly Judged[]): Agreement {
   const confusion = { pass: { pass: 0, fail: 0, unclear: 0 }, fail: { pass: 0, fail: 0, unclear: 0 } };
   for (const { label, verdict } of rows) confusion[label][verdict]++;
-  const labelled = (label: Label): number => sumBy(Object.values(confusion[label]), (count) => count);
+  const labelled = (label: Label): number => sum(Object.values(confusion[label]));
   const agreement = shareOf(confusion.pass.pass + confusion.fail.fail, rows.length);
   const byChance = sumBy(LABELS, (it) => labelled(it) * (confusion.pass[it] + confusion.fail[it])) / rows.length ** 2;
   const mistaken = (label: Label, verdict: Label): Share | undefined =>
@@ -29,6 +29,14 @@ export function agreementOf(rows: readonly Judged[]): Agreement {
     selfAgreement: shareOf(rows.filter((row) => row.verdict === row.secondVerdict).length, rows.length),
     confusion,
   };
+}
+
+/**
+ * The label, if any, on whose rows the judge is right at most half the time. Agreement alone can't tell: where most
+ * answers are good, a judge that passes everything agrees with most labels.
+ */
+export function missedLabel({ confusion }: Pick<Agreement, 'confusion'>): Label | undefined {
+  return LABELS.findLast((label) => 2 * confusion[label][label] <= sum(Object.values(confusion[label])));
 }
 
 function shareOf(count: number, of: number): Share {

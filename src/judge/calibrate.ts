@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Check } from '../checks/check.ts';
 import { judgeFingerprint } from '../checks/judge-fingerprint.ts';
 import { floatingWarnings } from '../checks/judge-pinning.ts';
 import { loadJudge } from '../providers/judges.ts';
@@ -22,12 +23,15 @@ import { withCleanup } from '../support/cleanup.ts';
 import { locate } from '../support/locate.ts';
 import { sumBy } from '../support/numbers.ts';
 import { relativePath, saveFile } from '../support/paths.ts';
+import { InputError, refuse } from '../support/problems.ts';
 import { redact } from '../support/secrets.ts';
 import { fingerprint } from '../support/values.ts';
-import { type Gold, readGold } from './gold.ts';
-import { type Grader, gradersOf, gradersUnder } from './graders.ts';
+import { quote } from '../text/excerpt.ts';
+import { LABELS } from './agreement.ts';
+import { type Gold, type GoldRow, readGold } from './gold.ts';
+import { type Grader, gradersOf, gradersUnder, rubricOf } from './graders.ts';
 import { measureJudge } from './measure.ts';
-import { goldQuestions } from './questions.ts';
+import { type GoldQuestion, goldQuestions } from './questions.ts';
 import type { CalibrationResult, JudgeCalibration } from './result.ts';
 
 export interface CalibrateOptions extends RunOptions {
@@ -77,13 +81,13 @@ export function calibrate(options: CalibrateOptions): Promise<CalibrationResult>
     const result: CalibrationResult = {
       formatVersion: 1,
       kind: 'calibration',
-      verdict: passing.length > 0 ? 'pass' : 'block',
+      verdict: passing.length === 0 ? 'block' : unmeasured.length > 0 ? 'undecided' : 'pass',
       createdAt,
       lang: suite.lang,
       gold: { file: suite.workspace.nameOf(gold.path), rows: gold.rows.length },
       minAgreement,
       judges,
-      cheapest: candidates.length > 1 ? cheapestOf(passing) : undefined,
+      cheapest: candidates.length > 1 && unmeasured.length === 0 ? cheapestOf(passing) : undefined,
       record: suite.workspace.nameOf(path),
       warnings: await locate([
         ...gold.warnings,
@@ -99,18 +103,32 @@ export function calibrate(options: CalibrateOptions): Promise<CalibrationResult>
 
 /** Each candidate has the graders that must all pass for it to. The suite as it stands is a single one. */
 async function planOf(suite: Suite, gold: Gold, options: CalibrateOptions) {
+  const lack = lackingLabels(gold.rows);
+  if (lack) {
+    const message = `No row is labelled ${lack}, so a judge that always gives the other verdict would look perfect.`;
+    refuse(gold.rows[0]?.origin, message, `Add answers that should ${lack}.`);
+  }
   const questionsFor = goldQuestions(suite, gold.rows);
   const planned = (await candidatesOf(suite, options)).map((graders) =>
     [...graders.values()].map((grader) => ({ grader, questions: questionsFor(grader) })),
   );
-  const unmeasured = planned.flat().filter(({ questions }) => questions.length === 0);
-  return {
-    candidates: planned.map((candidate) => candidate.filter((it) => !unmeasured.includes(it))),
-    unmeasured: unmeasured.map(({ grader }) => ({
-      origin: grader.rubricPrompt?.origin,
-      message: 'This rubricPrompt was not measured, and gets no record: no gold row has a rubric that it grades.',
-    })),
-  };
+  const lackOf = ({ questions }: { questions: GoldQuestion[] }) => lackingLabels(questions.map(({ row }) => row));
+  const unmeasured = planned
+    .flat()
+    .filter(lackOf)
+    .map((it) => ({
+      origin: it.grader.rubricPrompt?.origin,
+      message: `This rubricPrompt was not measured, and gets no record: no gold row that it grades is labelled ${lackOf(it)}.`,
+      fix: `Add such rows with one of its rubrics, as in ${quote(rubricOf(it.grader.checks[0] as Check), 60)}.`,
+    }));
+  const candidates = planned.map((candidate) => candidate.filter((it) => !lackOf(it)));
+  if (candidates.flat().length === 0) throw new InputError(unmeasured);
+  return { candidates, unmeasured };
+}
+
+/** On rows of one label, a judge that always gives that verdict looks perfect. */
+function lackingLabels(rows: readonly GoldRow[]): string {
+  return LABELS.filter((label) => rows.every((row) => row.label !== label)).join(' or ');
 }
 
 async function candidatesOf(suite: Suite, { judges = [], judge }: CalibrateOptions): Promise<Map<string, Grader>[]> {

@@ -8,7 +8,7 @@ import { dayOf } from '../support/days.ts';
 import { lineOf } from '../support/locate.ts';
 import { refuse } from '../support/problems.ts';
 import { excerpt } from '../text/excerpt.ts';
-import { agreementOf } from './agreement.ts';
+import { agreementOf, missedLabel } from './agreement.ts';
 import { type Grader, graderFingerprint, promptPlace } from './graders.ts';
 import type { GoldQuestion } from './questions.ts';
 import type { Disagreement, JudgeCalibration, Ruling } from './result.ts';
@@ -64,7 +64,7 @@ export async function measureJudge(
     fingerprint: graderFingerprint(grader),
     served,
     floating: floatingAlias(judge, served),
-    passes: !exceeds(minAgreement, figures.agreement.rate),
+    passes: !exceeds(minAgreement, figures.agreement.rate) && !missedLabel(figures),
     ...figures,
     usdPerGrade: meanPrice(first.filter(({ verdict }) => verdict !== 'unclear').map(({ usd }) => usd)),
     // A wrong pass lets harm through, so those come first.

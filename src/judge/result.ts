@@ -64,7 +64,7 @@ export interface JudgeCalibration extends Agreement {
 export interface CalibrationResult {
   formatVersion: 1;
   kind: 'calibration';
-  /** `pass` where all the suite's judges do, or one of several candidates. */
+  /** `pass` where all the suite's judges do, or one of several candidates; `undecided` where one lacked gold rows. */
   verdict: Verdict;
   createdAt: string;
   lang: Language;

@@ -95,10 +95,24 @@ describe('calibrate', () => {
     expect(stdout).toContain(`The cheapest judge that passes is ${JUDGE}.`);
   });
 
-  it('says so when a judge reaches the bar by passing everything', async () => {
-    const { repo, world } = await judgedQuiz({ files: { 'gold.json': GOLD.slice(0, 12) } });
-    world.passes = () => true;
-    expect((await repo.run(['calibrate', 'gold.json'])).stdout).toContain('little better than always giving');
+  it.each([
+    ['passes everything', GOLD.slice(0, 12), () => true, '0 of 2 answers labelled fail'],
+    ['fails everything', GOLD.slice(8), () => false, '0 of 2 answers labelled pass'],
+    ['passes most bad answers', GOLD.slice(0, 13), errsOn(10, 11), '1 of 3 answers labelled fail'],
+  ])('fails a judge that reaches the bar although it %s', async (_, gold, passes, reason) => {
+    const { repo, world } = await judgedQuiz({ files: { 'gold.json': gold } });
+    world.passes = passes;
+    expect(await repo.run(['calibrate', 'gold.json'])).toMatchObject({
+      code: 100,
+      stdout: expect.stringContaining(reason),
+    });
+    expect(repo.json('evals/calibration.json').judges).toMatchObject([{ passed: false }]);
+  });
+
+  it('refuses gold of one label before any call', async () => {
+    const { repo, model } = await judgedQuiz({ files: { 'gold.json': GOLD.slice(0, 10) } });
+    const { code, stderr } = await repo.run(['calibrate', 'gold.json']);
+    expect([code, stderr, model.requests]).toEqual([1, expect.stringContaining('No row is labelled fail'), []]);
   });
 
   it('writes no record during an outage', async () => {
@@ -130,9 +144,9 @@ describe('calibrate', () => {
     expect(repo.read('sheet.csv')).toContain(`c1,1,,"'=1+1, right",Gives the answer.,\r\n`);
     expect((await repo.run(['calibrate', 'sheet.xlsx'])).stderr).toContain('No row is labelled yet');
 
-    repo.write({ 'sheet.csv': repo.read('sheet.csv').replaceAll(',\r\n', ',pass\r\n') });
+    repo.write({ 'sheet.csv': repo.read('sheet.csv').replace(',\r\n', ',fail\r\n').replaceAll(',\r\n', ',pass\r\n') });
     expect((await repo.run(['calibrate', '--export', 'sheet.csv'])).stderr).toContain('may hold labels');
-    expect((await repo.run(['calibrate', 'sheet.csv'])).code).toBe(0);
+    expect((await repo.run(['calibrate', 'sheet.csv'])).stdout).toMatch(/Agreement .*\(2 of 3;/);
     const bodies = model.requests.map(({ body }) => JSON.stringify(body));
     expect(bodies.slice(0, paid)).toContain(bodies.at(-1));
   });

@@ -29,7 +29,7 @@ describe('a rubricPrompt', () => {
     await repo.run(['eval']);
     const sent = model.requests.splice(0).map(({ body }) => body);
     await repo.run(['calibrate', '--export', 'sheet.csv']);
-    repo.write({ 'sheet.csv': repo.read('sheet.csv').replaceAll(',\r\n', ',pass\r\n') });
+    repo.write({ 'sheet.csv': repo.read('sheet.csv').replace(',\r\n', ',fail\r\n').replace(',\r\n', ',pass\r\n') });
     expect((await repo.run(['calibrate', 'sheet.csv'])).stdout).toContain('(rubricPrompt, evalatch.yaml:9) agrees');
     expect(model.requests).toHaveLength(4);
     for (const { body } of model.requests) expect(sent).toContainEqual(body);
@@ -64,10 +64,11 @@ describe('a rubricPrompt', () => {
       { rubricPrompt: 'Letter {{output}}', type: 'model-graded-closedqa', value: 'Is short.' },
       { rubricPrompt: LENIENT, value: 'Is kind.' },
     ]);
-    repo.write({ 'gold.jsonl': [...GOLD, { ...GOLD[1], rubric: 'Is short.' }] });
+    repo.write({ 'gold.jsonl': [...GOLD, ...GOLD.map((row) => ({ ...row, rubric: 'Is short.' }))] });
     const { code, result } = await repo.report(['calibrate', 'gold.jsonl', '--judge', 'openai:a,openai:b']);
-    const each = [{ agreement: { count: 2, of: 2 } }, { agreement: { count: 1, of: 1 } }];
-    expect([code, result.judges]).toMatchObject([0, [...each, ...each]]);
+    const each = [{ agreement: { count: 2, of: 2 } }, { agreement: { count: 2, of: 2 } }];
+    expect([code, result.judges]).toMatchObject([1, [...each, ...each]]);
+    expect(result.verdict).toBe('undecided');
     expect(result.warnings).toContainEqual(expect.objectContaining({ message: expect.stringMatching('not measured') }));
   });
 

@@ -7,8 +7,8 @@ const en = {
     `${percent(rate)} (${count} of ${of}; ${percent(low)} to ${percent(high)})`,
   agrees: (id: string, rate: number, bar: number, passes: boolean) =>
     `${id} agrees with ${percent(rate)} of the labels, ${passes ? 'at or above' : 'under'} the ${percent(bar)} required.`,
-  byChance: (id: string) =>
-    `But ${id} does little better than always giving the usual label. Add answers of the rarer label, and measure again.`,
+  misses: (id: string, label: string, right: number, of: number) =>
+    `But ${id} is right on only ${right} of ${counted(of, 'answer')} labelled ${label}; it needs more than half of each label.`,
   cheapest: (id: string) => `The cheapest judge that passes is ${id}.`,
   best: (id: string) => `No passing judge has a known price; the one that agrees most is ${id}.`,
   labels: {
@@ -35,6 +35,7 @@ const en = {
     `${row}: labelled ${label}, judged ${verdict}${wavers ? ' (and otherwise when asked again)' : ''}`,
   gold: (file: string, rows: number) => `${file}, ${counted(rows, 'row')}`,
   nextOnPass: 'Commit the record: a change to a judge that passed is then no finding.',
+  nextOnUndecided: 'Add gold rows for each rubricPrompt that was not measured, then calibrate again.',
   nextOnFail: 'Read the disagreements, then sharpen the rubrics, mend the labels or try another judge with --judge.',
   exported: (file: string, rows: number) =>
     `Wrote ${counted(rows, 'answer')} to ${file}. Put pass or fail under "label", then run: evalatch calibrate ${file}`,
@@ -46,7 +47,8 @@ const zh: typeof en = {
     `${percent(rate)}（${count}/${of}；区间 ${percent(low)} 至 ${percent(high)}）`,
   agrees: (id, rate, bar, passes) =>
     `${id} 与标注的一致率为 ${percent(rate)}，${passes ? '达到' : '低于'}要求的 ${percent(bar)}。`,
-  byChance: (id) => `但 ${id} 与一律给出多数标注相差无几。请补充较少一类的回答后重新校准。`,
+  misses: (id, label, right, of) =>
+    `但在标注为${label}的 ${of} 条回答中，${id} 只判对了 ${right} 条；每类标注都须判对一半以上。`,
   cheapest: (id) => `达标的评审模型中，${id} 最便宜。`,
   best: (id) => `达标的评审模型价格均未知；一致率最高的是 ${id}。`,
   labels: {
@@ -73,6 +75,7 @@ const zh: typeof en = {
     `${row}：标注为${label}，评审为${verdict}${wavers ? '（再问一次结论不同）' : ''}`,
   gold: (file, rows) => `${file}，共 ${rows} 行`,
   nextOnPass: '请提交校准记录：此后改用已达标的评审模型不会被拦截。',
+  nextOnUndecided: '请为未测量的 rubricPrompt 补充标注数据，然后重新校准。',
   nextOnFail: '请查看不一致之处，然后细化评分标准、修正标注，或用 --judge 换一个评审模型。',
   exported: (file, rows) =>
     `已将 ${rows} 条回答写入 ${file}。请在 label 列填写 pass 或 fail，然后运行：evalatch calibrate ${file}`,

@@ -1,4 +1,7 @@
+import { exceeds } from '../../decide/limits.ts';
+import { missedLabel } from '../../judge/agreement.ts';
 import type { CalibrationResult, Disagreement, JudgeCalibration } from '../../judge/result.ts';
+import { sum } from '../../support/numbers.ts';
 import { calibration } from '../messages/calibration.ts';
 import { messagesIn } from '../messages/index.ts';
 import { dollars, percent } from '../numbers.ts';
@@ -28,8 +31,7 @@ export function calibrationOutline(result: CalibrationResult): Outline {
     headline: say.headline[verdict],
     reasons: [
       ...(cheapest ? [(cheapest.usdPerGrade === undefined ? say.best : say.cheapest)(cheapest.id)] : []),
-      ...judges.map((judge) => say.agrees(graderName(judge), judge.agreement.rate, minAgreement, judge.passes)),
-      ...judges.filter(isNoBetterThanChance).map((judge) => say.byChance(graderName(judge))),
+      ...judges.flatMap((judge) => reasonsFor(judge, minAgreement, say)),
     ],
     warnings: result.warnings,
     sections: [
@@ -42,7 +44,7 @@ export function calibrationOutline(result: CalibrationResult): Outline {
       [labels.record, result.record],
       [common.labels.cost, common.usage(result.usage)],
     ],
-    next: verdict === 'pass' ? say.nextOnPass : say.nextOnFail,
+    next: { pass: say.nextOnPass, block: say.nextOnFail, undecided: say.nextOnUndecided }[verdict],
   };
 }
 
@@ -73,9 +75,14 @@ function comparison(judges: readonly JudgeCalibration[], { labels }: Words): str
   return [header.map((name) => labels[name]), ...rows];
 }
 
-/** Where most answers are good, a judge that passes everything agrees with most labels. */
-function isNoBetterThanChance({ passes, kappa = 1, falsePasses, falseFails }: JudgeCalibration): boolean {
-  return passes && falsePasses !== undefined && falseFails !== undefined && kappa < 0.2;
+function reasonsFor(judge: JudgeCalibration, bar: number, say: Words): string[] {
+  const name = graderName(judge);
+  const isEnough = !exceeds(bar, judge.agreement.rate);
+  const agrees = say.agrees(name, judge.agreement.rate, bar, isEnough);
+  const label = isEnough && missedLabel(judge);
+  if (!label) return [agrees];
+  const verdicts = judge.confusion[label];
+  return [agrees, say.misses(name, say.rulings[label], verdicts[label], sum(Object.values(verdicts)))];
 }
 
 export function graderName({ id, rubricPrompt }: Pick<JudgeCalibration, 'id' | 'rubricPrompt'>): string {
