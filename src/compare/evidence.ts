@@ -74,10 +74,13 @@ export class Evidence {
       this.entries.push({ subject, facts, base: before, head: after });
     };
 
+    const hasFailed = head?.samples.some(({ status }) => status !== 'pass');
+    const namesake = hasFailed && head?.namesake ? targets.base?.cases.get(head.namesake) : undefined;
     if (base && head) {
       this.#noteEdit(base, head, id);
       enter(base.samples, head.samples);
-    } else if (head) {
+    } else if (namesake) enter(namesake.samples, facts.samples);
+    else if (head) {
       const mayBeOld = this.base.coverage !== 'full' && !head.samples.every(({ status }) => status === 'pass');
       if (this.base.coverage === 'full')
         this.#note(targets.base ? ['case', head.name] : ['target', labelOf(either(targets))], 'added');

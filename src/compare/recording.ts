@@ -25,6 +25,8 @@ export interface CaseFacts {
   /** The same for each `rubricPrompt` and embedding model. */
   judgeSettings?: string[];
   isChecked?: boolean;
+  /** The key of the first case of the same name, where this may be only a later attempt at that one. */
+  namesake?: string;
 }
 
 export interface RecordedSample extends Outcome {
