@@ -1,10 +1,10 @@
 import * as z from 'zod';
 import { toolDefinitions } from '../providers/messages.ts';
-import type { ToolCall } from '../providers/provider.ts';
+import type { Answer, Provider, ToolCall } from '../providers/provider.ts';
 import { toolCallsOf } from '../providers/tool-calls.ts';
 import type { Reasons } from '../report/messages/reasons.ts';
 import { validate } from '../support/validate.ts';
-import { asList, asText, canonicalJson, type Fields, getOrAdd, isFields, parseJson } from '../support/values.ts';
+import { asList, asText, type Fields, getOrAdd, isFields, isSameJson, parseJson } from '../support/values.ts';
 import { excerpt } from '../text/excerpt.ts';
 import { type Assertion, type CheckType, type Observation, type Observer, Ungradable } from './check.ts';
 import type { SchemaCheck } from './json.ts';
@@ -49,10 +49,19 @@ function madeText(calls: ToolCall[], say: Reasons): string {
   return say.saw.calls(excerpt(say.list(calls.map((call) => `${call.name}(${call.arguments})`)), 400));
 }
 
+/** A call that can't be read may be of any tool. */
+function readableCalls(answer: Answer, { id }: Provider): ToolCall[] {
+  const calls = toolCallsOf(answer);
+  const unread = calls.find(({ name }) => !name);
+  if (!unread) return calls;
+  const entry = excerpt(String(unread.arguments), 120);
+  throw new Ungradable('error', `can't read the tool call ${entry} from ${id}; give each call as { name, arguments }`);
+}
+
 /** An app that says nothing of its calls may have made any, so it can't be shown not to have made one. */
 function overCalls(observe: (calls: ToolCall[], say: Reasons) => Observation, isNegated: boolean): Observer {
   return ({ answer, provider, say }) => {
-    const calls = toolCallsOf(answer);
+    const calls = readableCalls(answer, provider);
     const observation = observe(calls, say);
     const isUnknown = provider.kind !== 'model' && !answer.toolCalls && calls.length === 0;
     if (isUnknown && observation.holds !== isNegated)
@@ -119,14 +128,14 @@ const toolArgsMatch: CheckType = {
       isFields(all) ? Object.fromEntries(Object.entries(all).filter(([name]) => !asList(ignore).includes(name))) : all;
     const expected = kept(args ?? alias);
     const fits = (actual: unknown): boolean =>
-      mode === 'exact' ? canonicalJson(actual) === canonicalJson(expected) : includes(actual, expected);
-    return overCalls(
-      (calls, say) => ({
-        holds: calls.some((call) => matches(call) && fits(kept(parseJson(call.arguments)))),
-        expectation: say.expect.call(`${label}(${asText(expected)})`),
-      }),
-      isNegated,
-    );
+      mode === 'exact' ? isSameJson(actual, expected) : includes(actual, expected);
+    return overCalls((calls, say) => {
+      const given = calls.filter(matches).map((call) => parseJson(call.arguments || '{}'));
+      const holds = given.some((actual) => fits(kept(actual)));
+      if (isNegated && !holds && given.includes(undefined))
+        throw new Ungradable('crash', `can't read the arguments of a call of ${label} as JSON`);
+      return { holds, expectation: say.expect.call(`${label}(${asText(expected)})`) };
+    }, isNegated);
   },
 };
 
@@ -138,7 +147,7 @@ function includes(actual: unknown, expected: unknown): boolean {
       actual.length === expected.length &&
       expected.every((item, at) => includes(actual[at], item))
     );
-  if (!isFields(expected)) return actual === expected;
+  if (!isFields(expected)) return isSameJson(actual, expected);
   return isFields(actual) && Object.entries(expected).every(([key, item]) => includes(actual[key], item));
 }
 
@@ -167,7 +176,7 @@ const isValidCall: CheckType = {
       getOrAdd(toolSchemas, JSON.stringify(schema), () => compileToolSchema(schema));
     return ({ answer, provider, request, say }) => {
       const tools = toolDefinitions(provider.parametersFor?.(request)?.tools ?? provider.tools);
-      const calls = toolCallsOf(answer);
+      const calls = readableCalls(answer, provider);
       const faults = calls.map((call) => {
         const tool = tools.find(({ name }) => name === call.name);
         if (!tool) return say.saw.unknownTool(call.name);
