@@ -2,6 +2,7 @@ import { Ajv } from 'ajv';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import formats from 'ajv-formats';
 import chinese from 'ajv-i18n/localize/zh/index.js';
+import { fromJson, toJson, withoutLongIntegers } from '../support/json.ts';
 import { type Fields, once } from '../support/values.ts';
 import type { SchemaCheck } from './json.ts';
 
@@ -21,16 +22,29 @@ export function compileSchema(schema: Fields): SchemaCheck {
 
 /** A tool's schema is written for a model: it may have a service's own keywords, and Gemini's has types in capitals. */
 export function compileToolSchema({ $schema: _, ...schema }: Fields): SchemaCheck {
-  const text = JSON.stringify(schema, (key, value) =>
+  const text = toJson(schema, (key, value) =>
     key === 'type' && typeof value === 'string' ? value.toLowerCase() : value,
   );
-  return compileWith(lenient(), JSON.parse(text), 'arguments');
+  return compileWith(lenient(), fromJson(text) as Fields, 'arguments');
+}
+
+/** Ajv knows only doubles. Each long integer gets one of its own, the nearest that is free, so no two are taken as equal. */
+function withStandIns(value: unknown, taken: Map<number, string>): unknown {
+  return withoutLongIntegers(value, ({ digits }) => {
+    let near = Number(digits);
+    const direction = BigInt(digits) < BigInt(taken.get(near) ?? digits) ? -1 : 1;
+    while (Number.isFinite(near) && (taken.get(near) ?? digits) !== digits)
+      near += direction * Math.abs(near) * Number.EPSILON;
+    taken.set(near, digits);
+    return near;
+  });
 }
 
 function compileWith(ajv: Ajv, schema: Fields, dataVar: string): SchemaCheck {
-  const fits = ajv.compile(schema);
+  const inSchema = new Map<number, string>();
+  const fits = ajv.compile(withStandIns(schema, inSchema) as Fields);
   return (value, { lang }) => {
-    if (fits(value)) return undefined;
+    if (fits(withStandIns(value, new Map(inSchema)))) return undefined;
     if (lang === 'zh') inChinese(fits.errors);
     return ajv.errorsText(fits.errors, { dataVar });
   };

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { messageOf, refuse } from '../support/problems.ts';
 import { validate } from '../support/validate.ts';
-import { asText, canonicalJson, parseJson } from '../support/values.ts';
+import { asText, isSameJson, isScalar, parseJson } from '../support/values.ts';
 import { quote } from '../text/excerpt.ts';
 import { spacedWords } from '../text/words.ts';
 import { inTurnWithTimeLimit } from '../workers/inline.ts';
@@ -9,7 +9,7 @@ import type { Assertion, CheckType } from './check.ts';
 
 /** An empty needle is in every answer, so it is refused rather than passed. */
 export function needleOf(value: unknown, { type, origin }: Assertion): string {
-  const isText = typeof value === 'number' || typeof value === 'boolean' || (typeof value === 'string' && value !== '');
+  const isText = typeof value === 'boolean' || (isScalar(value) && value !== '');
   if (isText) return String(value);
   const fix = Array.isArray(value)
     ? 'For a list, use contains-any or contains-all. Put quotes around text in [brackets].'
@@ -61,9 +61,7 @@ const equals: CheckType = {
     const quoted = quote(asText(value));
     return ({ answer: { output }, say }) => ({
       holds:
-        typeof value === 'object'
-          ? canonicalJson(parseJson(output)) === canonicalJson(value)
-          : output === String(value),
+        typeof value === 'object' && !isScalar(value) ? isSameJson(parseJson(output), value) : output === String(value),
       expectation: say.expect.equal(quoted),
     });
   },

@@ -1,4 +1,5 @@
-import { CORE_SCHEMA, loadAll, mergeTag, YAMLException } from 'js-yaml';
+import { CORE_SCHEMA, intCoreTag, loadAll, mapTag, mergeTag, NOT_RESOLVED, YAMLException } from 'js-yaml';
+import { fromJson, isLongInteger, LongInteger } from '../support/json.ts';
 import { messageOf, Origin, refuse, type Source } from '../support/problems.ts';
 import { parseJson } from '../support/values.ts';
 import { checkExtent, figure, LIMITS } from './limits.ts';
@@ -9,8 +10,25 @@ export interface Written<T = unknown> {
   origin: Origin;
 }
 
+/** Past 2^53, a plain integer keeps its digits. One in another form, such as a hex address, stays the text that it is. */
+const exactIntegers: typeof intCoreTag = {
+  ...intCoreTag,
+  resolve(text, ...rest) {
+    const value = intCoreTag.resolve(text, ...rest);
+    if (value === NOT_RESOLVED || Number.isSafeInteger(value)) return value;
+    return (isLongInteger(text) && !/^-?0/.test(text) ? new LongInteger(text) : text) as never;
+  },
+};
+
+const asKey = (key: unknown): unknown => (key instanceof LongInteger ? key.digits : key);
+const mapsWithLongKeys: typeof mapTag = {
+  ...mapTag,
+  addPair: (map, key, value) => mapTag.addPair(map, asKey(key), value),
+  has: (map, key) => mapTag.has(map, asKey(key)),
+};
+
 const YAML_OPTIONS = {
-  schema: CORE_SCHEMA.withTags(mergeTag),
+  schema: CORE_SCHEMA.withTags(mergeTag, exactIntegers, mapsWithLongKeys),
   maxDepth: LIMITS.nesting,
   maxTotalMergeKeys: LIMITS.repeatedValues,
 };
@@ -81,7 +99,7 @@ export function parseJsonLines(source: Source): Written[] {
 
 function parseLine(line: string, origin: Origin): unknown {
   try {
-    return JSON.parse(line);
+    return fromJson(line);
   } catch (error) {
     if (/^\s*(\/\/|#)/.test(line)) refuse(origin, 'JSON has no comments.', 'Remove this line.');
     const fix = LINE_CAUSES.find(([sign]) => sign.test(line))?.[1] ?? 'Write one whole JSON value on each line.';

@@ -2,6 +2,7 @@
 
 import { dirname } from 'node:path';
 import type { Provider } from '../providers/provider.ts';
+import { toJson } from '../support/json.ts';
 import { relativePath } from '../support/paths.ts';
 import { Origin, refuse } from '../support/problems.ts';
 import type { Fields } from '../support/values.ts';
@@ -19,7 +20,7 @@ export function scriptPrompt(workspace: Workspace, script: Written<string>): Pro
   // A Python file without a function's name is a program that prints the prompt.
   const isProgram = file.endsWith('.py') && !name;
   const make = (context: Fields) =>
-    callScript(workspace, script, { args: [isProgram ? JSON.stringify(context) : context], pythonName: '__main__' });
+    callScript(workspace, script, { args: [isProgram ? toJson(context) : context], pythonName: '__main__' });
   return { ...madePrompt(workspace, make, script.origin), path, raw: source.text, origin: new Origin(source, [], 1) };
 }
 
@@ -32,7 +33,7 @@ export async function commandPrompt(workspace: Workspace, { value, origin }: Wri
   const options = { cwd: dirname(origin.source.path), timeoutMs: LOADING_TIME_LIMIT_MS };
   workspace.runsCode = true;
   const make = async (context: Fields) =>
-    (await asBadInput(origin, workspace.code.run(command, [...args, JSON.stringify(context)], options))).trim();
+    (await asBadInput(origin, workspace.code.run(command, [...args, toJson(context)], options))).trim();
   return {
     ...madePrompt(workspace, make, origin),
     path: value.replace(/^(exec:|file:\/\/)\s*/, ''),

@@ -3,6 +3,7 @@
 import { load as loadYaml } from 'js-yaml';
 import * as z from 'zod';
 import type { Message, Request } from '../providers/provider.ts';
+import { toJson } from '../support/json.ts';
 import type { Origin } from '../support/problems.ts';
 import { asText, type Fields, ignoringErrors, isFields, mapStrings, parseJson } from '../support/values.ts';
 import type { Written } from './documents.ts';
@@ -25,7 +26,7 @@ export function structureRenderer({ filler }: Workspace, { value, origin }: Writ
   const fill = (part: unknown, vars: Fields, at: Origin) => mapStrings(part, (text) => filler.fill(text, vars, at));
   return (vars) =>
     filler.settle(() => {
-      if (!isChat) return textRequest(JSON.stringify(fill(value, vars, origin), null, 2), vars);
+      if (!isChat) return textRequest(toJson(fill(value, vars, origin), undefined, 2), vars);
       const messages = (value as Message[]).map((message, index) => fill(message, vars, origin.at(index)));
       return chatRequest(messages as Message[], vars);
     });
@@ -36,7 +37,7 @@ export function textRequest(prompt: string, vars: Fields): Request {
 }
 
 function chatRequest(messages: Message[], vars: Fields): Request {
-  return { prompt: JSON.stringify(messages, null, 2), messages, vars };
+  return { prompt: toJson(messages, undefined, 2), messages, vars };
 }
 
 export function messagesIn(text: string): Message[] | undefined {

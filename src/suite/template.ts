@@ -1,5 +1,6 @@
 import nunjucks from 'nunjucks';
 import { isForgeVariable } from '../support/forge-variables.ts';
+import { fromJson, toJson } from '../support/json.ts';
 import { messageOf, type Origin, refuse } from '../support/problems.ts';
 import { didYouMean } from '../support/validate.ts';
 import { type Fields, getOrAdd, isFields, mapStrings } from '../support/values.ts';
@@ -29,7 +30,8 @@ export class Templates {
 
   constructor(loaders: nunjucks.ILoader[] = []) {
     this.engine = new nunjucks.Environment(loaders, { autoescape: false, throwOnUndefined: true });
-    this.engine.addFilter('load', JSON.parse);
+    this.engine.addFilter('load', fromJson);
+    this.engine.addFilter('dump', (value, indent) => toJson(value, undefined, indent));
     this.engine.addFilter('orEmpty', (value) => value ?? '');
     const range = this.engine.getGlobal('range');
     this.engine.addGlobal('range', (start: number, stop?: number, step?: number) => {
@@ -121,7 +123,7 @@ function printable(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(printable);
   if (!isFields(value)) return value;
   const copy = Object.fromEntries(Object.entries(value).map(([key, item]) => [key, printable(item)]));
-  return Object.defineProperty(copy, 'toString', { value: () => JSON.stringify(value) });
+  return Object.defineProperty(copy, 'toString', { value: () => toJson(value) });
 }
 
 function positionOf(error: unknown): { line: number; column: number } {

@@ -1,3 +1,4 @@
+import { toJson } from './json.ts';
 import { ignoringErrors, isFields, mapStrings, parseJson } from './values.ts';
 
 const SECRET_VARIABLE = /API_?KEY|_KEY$|TOKEN$|SECRET|PASSWORD|CREDENTIALS?$/i;
@@ -90,7 +91,7 @@ export function redact(text: string): string {
 
 /** JSON to store. Only its strings are redacted, so it stays JSON whatever a secret looks like. */
 export function redactedJson(value: unknown): string {
-  return JSON.stringify(value, (_, item) => (typeof item === 'string' ? redact(item) : item));
+  return toJson(value, (_, item) => (typeof item === 'string' ? redact(item) : item));
 }
 
 /** Undoes `redact` on a stored answer, so that a check for a leaked secret still sees the leak. */

@@ -1,5 +1,6 @@
 import { closest, distance } from 'fastest-levenshtein';
 import type * as z from 'zod';
+import { withoutLongIntegers } from './json.ts';
 import { InputError, type Origin, type Problem } from './problems.ts';
 
 /** Checks a value against a schema, with a problem at the right line for each mismatch. */
@@ -7,8 +8,18 @@ export function validate<Schema extends z.ZodType>(schema: Schema, value: unknow
   // Parsing is several times faster without a wording of our own.
   const result = schema.safeParse(value);
   if (result.success) return result.data;
-  const { issues } = schema.safeParse(value, { error: explain }).error ?? result.error;
+  // Where a schema has no place for a long integer, as for an id, its digits may do as text.
+  const retried = schema.safeParse(withLongIdsAsText(value, result.error.issues), { error: explain });
+  if (retried.success) return retried.data;
+  const { issues } = retried.error;
   throw new InputError(issues.flatMap((issue) => problemsOf(issue, origin)));
+}
+
+function withLongIdsAsText(value: unknown, issues: readonly z.core.$ZodIssue[]): unknown {
+  const at = (path: PropertyKey[]): unknown => path.reduce((part, key) => Object(part)[key], value);
+  const refused = new Set<unknown>();
+  for (const { path } of issues) withoutLongIntegers(at(path), (long) => refused.add(long));
+  return refused.size > 0 ? withoutLongIntegers(value, (long) => (refused.has(long) ? long.digits : long)) : value;
 }
 
 export function didYouMean(word: string, known: readonly string[]): string | undefined {

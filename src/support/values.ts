@@ -1,10 +1,14 @@
 import { hash } from 'node:crypto';
-import { fromJson, LongInteger, toJson } from './json.ts';
+import { fromJson, LongInteger, toJson, withoutLongIntegers } from './json.ts';
 
 export type Fields = Record<string, unknown>;
 
 export function isFields(value: unknown): value is Fields {
   return typeof value === 'object' && value !== null && !Array.isArray(value) && !(value instanceof LongInteger);
+}
+
+export function isScalar(value: unknown): value is string | number | LongInteger {
+  return typeof value === 'string' || typeof value === 'number' || value instanceof LongInteger;
 }
 
 export function asList<T>(value: T | readonly T[] | null | undefined): T[] {
@@ -43,6 +47,11 @@ export function sortKeys<T>(fields: Record<string, T>): Record<string, T> {
 /** JSON that is the same whatever order the keys were written in. */
 export function canonicalJson(value: unknown): string {
   return toJson(value, (_, item) => (isFields(item) ? sortKeys(item) : item));
+}
+
+/** Whatever the order of their keys. A long integer equals its digits as text, which is how JavaScript holds one. */
+export function isSameJson(a: unknown, b: unknown): boolean {
+  return canonicalJson(withoutLongIntegers(a)) === canonicalJson(withoutLongIntegers(b));
 }
 
 /** A 128-bit content address. */

@@ -3,6 +3,7 @@
 import type { EvalResult, EvalRow } from '../../eval/result.ts';
 import { statsOf } from '../../eval/verdict.ts';
 import type { Target } from '../../suite/suite.ts';
+import { toJson } from '../../support/json.ts';
 import { sumBy } from '../../support/numbers.ts';
 import { VERSION } from '../../support/package.ts';
 import { redact } from '../../support/secrets.ts';
@@ -18,7 +19,7 @@ export function evalJson(result: EvalResult): Iterable<string> {
 /** Each line carries the number of rows, which shows a file that was cut off between two lines. */
 export function* evalJsonLines(result: EvalResult): Generator<string> {
   const file = { formatVersion: FORMAT_VERSION, rowCount: result.rows.length, isPartial: result.isPartial };
-  for (const row of resultRows(result)) yield `${redact(JSON.stringify({ ...row, ...file }))}\n`;
+  for (const row of resultRows(result)) yield `${redact(toJson({ ...row, ...file }))}\n`;
 }
 
 /** All but the rows, for which `LIST` stands. */

@@ -4,7 +4,7 @@ import { userFunction } from '../../providers/code.ts';
 import type { SharedJudges } from '../../providers/judges.ts';
 import { sumBy } from '../../support/numbers.ts';
 import { refuse } from '../../support/problems.ts';
-import { asText, type Fields, fingerprint, groupBy } from '../../support/values.ts';
+import { asText, type Fields, fingerprint, groupBy, isScalar } from '../../support/values.ts';
 import { excerpt, oneLine } from '../../text/excerpt.ts';
 import type { Written } from '../documents.ts';
 import type { Case, Framing, WrittenVars } from '../suite.ts';
@@ -139,7 +139,7 @@ function transformOf({ options, origin }: CaseSpec): Written | undefined {
 function adoptIdColumn(cases: readonly Case[]): void {
   const columnOf = ({ written: { values, areTemplates } }: Case): string => {
     const cell = areTemplates ? undefined : (values.id ?? values.ID ?? values.Id);
-    return typeof cell === 'string' || typeof cell === 'number' ? String(cell).trim().normalize('NFC') : '';
+    return isScalar(cell) ? String(cell).trim().normalize('NFC') : '';
   };
   for (const [id, [only, other]] of groupBy(cases, (testCase) => testCase.id || columnOf(testCase))) {
     if (id && only && !only.id && !other) Object.assign(only, { id, name: only.description ?? id });

@@ -34,6 +34,7 @@ export const caseOptions = z
 export type CaseOptions = z.output<typeof caseOptions>;
 
 const KNOWN = Object.keys(caseOptions.shape);
+const CASE_KEY = /^assert|^(threshold|repeat|vars|expect|rubric|providerOutput|required_keys|max_output_chars)$/;
 
 /** `undefined` for the many cases that have none. Any option that we don't know is a setting for the provider. */
 export function readFraming(
@@ -47,7 +48,7 @@ export function readFraming(
   for (const [key, value] of Object.entries(options)) {
     if (key === 'prefix' || key === 'suffix') framing[key] = value as string;
     if (KNOWN.includes(key)) continue;
-    if (isMisspelling(key, KNOWN) || /^(assert|threshold$|repeat$)/.test(key)) {
+    if (isMisspelling(key, KNOWN) || CASE_KEY.test(key)) {
       refuse(origin.at('options', key), `"${key}" is not an option of a case.`, didYouMean(key, KNOWN));
     }
     config[key] = withFiles(workspace, { value, origin: origin.at('options', key) });

@@ -13,9 +13,14 @@ export const scenarioFields = z.strictObject({
   tests: z.union([z.string(), z.array(z.unknown())]).optional(),
 });
 
-/** Each of a scenario's `tests` with each entry of its `config`. */
-export async function readScenarios(workspace: Workspace, written: Written, sources: CaseSources): Promise<CaseSpec[]> {
+/** Each of a scenario's `tests` with each entry of its `config`. `parts` are both as they were written. */
+export async function readScenarios(
+  workspace: Workspace,
+  written: Written,
+  sources: CaseSources,
+): Promise<{ specs: CaseSpec[]; parts: CaseSpec[] }> {
   const { problems } = workspace;
+  const parts: CaseSpec[][] = [];
   const specsOf = async (list: Written) => problems.each(await sources.read(list), (row) => readCase(workspace, row));
   const scenarios = await problems.each(itemsOf(written), (item) => scenariosIn(workspace, item));
   let count = 0;
@@ -23,6 +28,7 @@ export async function readScenarios(workspace: Workspace, written: Written, sour
     const { description } = validate(scenarioFields, scenario.value, scenario.origin);
     const settings = await specsOf(fieldOf(scenario, 'config'));
     const tests = await specsOf(fieldOf(scenario, 'tests'));
+    parts.push(settings, tests);
     count += settings.length * tests.length;
     requireFewEnough(count, scenario.origin);
     return settings.flatMap((setting) => {
@@ -35,7 +41,7 @@ export async function readScenarios(workspace: Workspace, written: Written, sour
       }));
     });
   });
-  return lists.flat();
+  return { specs: lists.flat(), parts: parts.flat() };
 }
 
 async function scenariosIn(workspace: Workspace, item: Written): Promise<Written[]> {

@@ -11,6 +11,7 @@ import type { Case, Framing } from '../suite.ts';
 import type { Workspace } from '../workspace.ts';
 import { type CaseOptions, caseOptions, readFraming } from './options.ts';
 import type { CaseRow } from './sources.ts';
+import { isCheck, pathToChecks } from './stray-checks.ts';
 
 /** A case as written, before defaults, files and templates are applied. */
 export interface CaseSpec {
@@ -66,10 +67,12 @@ export const caseFields = z.looseObject({
 const KNOWN_KEYS = Object.keys(caseFields.shape);
 const CHECK_KEYS = ['assert', 'expect', 'rubric', 'required_keys', 'max_output_chars', 'vars', 'options', 'threshold'];
 
+const SUITE_KEYS = ['tests', 'defaultTest', 'scenarios', 'gate', 'judge'];
+
 type Expectation = (value: unknown) => Fields;
 
 /** What each key under `expect:` means, as an assertion. */
-const EXPECTATIONS: Record<string, Expectation> = {
+export const EXPECTATIONS: Record<string, Expectation> = {
   contains: (value) => ({ type: 'contains-all', value: asList(value) }),
   contains_all: (value) => ({ type: 'contains-all', value: asList(value) }),
   contains_any: (value) => ({ type: 'contains-any', value: asList(value) }),
@@ -116,7 +119,7 @@ export function readCase(workspace: Workspace, { value, origin, isData }: CaseRo
   }
   for (const key of Object.keys(written)) {
     if (KNOWN_KEYS.includes(key)) continue;
-    reportUnknownKey(workspace, key, origin.at(key), assertions.length > 0);
+    reportUnknownKey(workspace, key, { value: written, origin }, assertions.length > 0);
   }
 
   return {
@@ -143,12 +146,20 @@ export function readCase(workspace: Workspace, { value, origin, isData }: CaseRo
 }
 
 /** An error where the key may have been meant to check something. */
-function reportUnknownKey(workspace: Workspace, key: string, origin: Origin, isChecked: boolean): void {
+function reportUnknownKey(workspace: Workspace, key: string, written: Written<Fields>, isChecked: boolean): void {
+  const origin = written.origin.at(key);
+  if (key === 'type' && isCheck(written.value))
+    refuse(origin, 'This check is not in a list under "assert".', 'Indent it under "assert:", after a dash.');
+  if (SUITE_KEYS.includes(key)) refuse(origin, `"${key}" is inside a case.`, 'Move it to the top level of the config.');
   if (key === 'assertScoringFunction') refuse(origin, `"${key}" is not supported.`, 'Use weights and a threshold.');
   const isAboutChecks = key.startsWith('assert') || (!isChecked && /expect|check|answer|output|ideal/i.test(key));
   const message = `Unknown key "${key}".`;
   const fix = key in caseOptions.shape ? 'It belongs under "options".' : didYouMean(key, KNOWN_KEYS);
-  if (isAboutChecks || Object.hasOwn(EXPECTATIONS, key) || isMisspelling(key, CHECK_KEYS))
+  const isMisplaced =
+    Object.hasOwn(EXPECTATIONS, key) ||
+    (Object.hasOwn(caseOptions.shape, key) && key !== 'runSerially') ||
+    pathToChecks({ [key]: written.value[key] });
+  if (isAboutChecks || isMisplaced || isMisspelling(key, CHECK_KEYS))
     workspace.problems.errors.push({ origin, message, fix });
   else workspace.warnOnce(origin, message, fix);
 }

@@ -98,9 +98,7 @@ export class CaseSources {
     const judge = fieldOf(fieldOf(document, 'meta'), 'judge_model');
     if (judge.value) this.judges.push(judge);
     const list = tables.listIn(document);
-    if (list !== document && Object(document.value).defaultTest) {
-      refuse(document.origin.at('defaultTest'), '"defaultTest" belongs in the config, not in a file of cases.');
-    }
+    if (list !== document) refuseSharedKeys(document);
     const items = itemsOf(list);
     const isPlain = items.every(({ value }) => isFields(value) && !value.path);
     return isPlain ? this.#fromItems(items, false) : this.read(list, open);
@@ -151,6 +149,15 @@ export class CaseSources {
     requireFewEnough(this.#count, rows[0]?.origin);
     return rows;
   }
+}
+
+/** Beside a file's list of cases, they would apply to none of them. */
+function refuseSharedKeys({ value, origin }: Written): void {
+  if (Object(value).defaultTest)
+    refuse(origin.at('defaultTest'), '"defaultTest" belongs in the config, not in a file of cases.');
+  const key = ['assert', 'expect', 'rubric', 'options', 'scenarios'].find((name) => Object(value)[name]);
+  if (key)
+    refuse(origin.at(key), `"${key}" is outside every case.`, 'Indent it under its case, or move it to the config.');
 }
 
 export function requireFewEnough(count: number, origin: Origin | undefined): void {

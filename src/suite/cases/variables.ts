@@ -1,5 +1,6 @@
 import { extname } from 'node:path';
 import { userFunction } from '../../providers/code.ts';
+import { toJson } from '../../support/json.ts';
 import { messageOf, type Origin, refuse } from '../../support/problems.ts';
 import { asText, type Fields, fingerprint, isFields, mapStrings } from '../../support/values.ts';
 import { parseDocument } from '../documents.ts';
@@ -101,7 +102,7 @@ function readVariable(workspace: Workspace, reference: string, origin: Origin): 
   if (SOUND_OR_FILM.test(kind)) return base64();
   if (kind === 'pdf') refuse(origin, 'A PDF as a variable is not supported.', 'Save its text, or read it in a script.');
   const source = workspace.read(path, origin);
-  return /^ya?ml$/.test(kind) ? (JSON.stringify(parseDocument(source).value) ?? '') : source.text.trim();
+  return /^ya?ml$/.test(kind) ? (toJson(parseDocument(source).value) ?? '') : source.text.trim();
 }
 
 async function runVariable(workspace: Workspace, name: string, value: string, vars: Fields, origin: Origin) {

@@ -5,6 +5,7 @@ import type { Hooks } from '../hooks.ts';
 import type { Prompt } from '../suite.ts';
 import { namesIn } from '../template.ts';
 import type { Workspace } from '../workspace.ts';
+import { misplacedKeys } from './misplaced.ts';
 import { readScenarios } from './scenarios.ts';
 import { type CaseSpec, readCase, readDocument } from './shapes.ts';
 import { type CaseRow, CaseSources } from './sources.ts';
@@ -40,8 +41,11 @@ export async function readWrittenCases(
     rows = [{ value: {}, origin: defaults.origin, isData: false }];
 
   const specs = await problems.each(rows, (row) => readCase(workspace, row));
-  const ofScenarios = config.scenarios ? await readScenarios(workspace, config.scenarios, sources) : [];
-  return { specs: specs.concat(ofScenarios), defaults, judges: sources.judges };
+  const ofScenarios = config.scenarios && (await readScenarios(workspace, config.scenarios, sources));
+  const readers = { prompts: prompts.map(({ raw }) => raw), providers: config.providers?.value };
+  for (const problem of misplacedKeys(specs.concat(ofScenarios?.parts ?? []), defaults, readers))
+    problems.errors.push(problem);
+  return { specs: specs.concat(ofScenarios?.specs ?? []), defaults, judges: sources.judges };
 }
 
 function opened(workspace: Workspace, written?: Written): Written | undefined {
