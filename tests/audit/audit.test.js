@@ -64,7 +64,7 @@ describe('audit', () => {
     });
     repo.write({
       'evalatch.yaml': quizConfig(),
-      'gold.json': [{ input: '', output: 'right', rubric: 'r', label: 'pass' }],
+      'gold.json': ['right', 'wrong'].map((output) => ({ input: '', output, rubric: 'r', label: output === 'right' })),
     });
     await repo.run(['calibrate', 'gold.json']);
     expect((await repo.report(['audit'])).result.findings).toMatchObject([{ kind: 'unnamed-judge' }]);

@@ -142,8 +142,10 @@ describe('a change of judge in check', () => {
     expect(blocked.stdout).toContain('The judge changes to openai:other');
 
     const fair = world.passes;
-    world.passes = () => true;
-    expect((await repo.run(['calibrate', 'gold.json', '--min-agreement', '10%', '--no-cache'])).code).toBe(0);
+    world.passes = (answer) => answer === 'right' || answer === 'subtle';
+    const bad = ['wrong', 'worse', 'subtle'].map((output) => ({ ...GOLD[1], output }));
+    repo.write({ 'hard.json': [GOLD[0], ...bad] });
+    expect((await repo.run(['calibrate', 'hard.json', '--min-agreement', '10%', '--no-cache'])).code).toBe(0);
     expect((await repo.run(['check'])).code).toBe(100);
     world.passes = fair;
     await repo.run(['calibrate', 'gold.json']);
