@@ -9,10 +9,14 @@ import os
 import runpy
 import sys
 import traceback
+from collections.abc import Iterator
 from contextlib import redirect_stdout
 from functools import lru_cache, reduce
+from itertools import islice
 
 REPLY_MARK = "\x1eevalatch "
+STREAM_KEY = "evalatch:stream"
+MOST_PIECES = 1_000_000
 
 
 @lru_cache(maxsize=None)
@@ -68,15 +72,49 @@ def invoke(call):
         result = event_loop().run_until_complete(result)
     if call.get("role") == "hook":
         return {"result": next(value for value in (result, *call["args"]) if isinstance(value, dict))}
-    return list(result) if inspect.isgenerator(result) else result
+    return result
 
 
 def plain(value):
-    """Pydantic models, NumPy values and dataclasses, as JSON."""
+    """What JSON lacks, at any depth. None for what holds no data, so that its repr is never taken for an answer."""
+    if inspect.isawaitable(value):
+        return event_loop().run_until_complete(value)
+    if hasattr(value, "add_done_callback"):
+        return value.result()
+    if isinstance(value, Iterator) and not (isinstance(value, io.IOBase) and (value.closed or not value.readable())):
+        return stream_of(list(islice(value, MOST_PIECES + 1)))
+    if hasattr(value, "__aiter__"):
+        return stream_of(event_loop().run_until_complete(drain(value)))
+    if inspect.isroutine(value) or inspect.isclass(value) or hasattr(value, "__enter__") or hasattr(value, "__aenter__"):
+        return None
+    if isinstance(value, (bytes, bytearray)):
+        return value.decode(errors="replace")
+    if isinstance(value, (set, frozenset)):
+        return sorted(value, key=str)
     for method in ("model_dump", "tolist"):
         if hasattr(value, method):
             return getattr(value, method)()
-    return vars(value) if hasattr(value, "__dict__") else str(value)
+    if getattr(value, "__dict__", None):
+        return vars(value)
+    return None if " at 0x" in str(value) else str(value)
+
+
+async def drain(stream):
+    pieces = []
+    async for piece in stream:
+        pieces.append(piece)
+        if len(pieces) > MOST_PIECES:
+            break
+    return pieces
+
+
+def stream_of(pieces):
+    if len(pieces) > MOST_PIECES:
+        raise ValueError("it returned a stream that does not end")
+    # A character may be split between two pieces.
+    if pieces and all(isinstance(piece, bytes) for piece in pieces):
+        pieces = [b"".join(pieces).decode()]
+    return {STREAM_KEY: [piece for piece in pieces if piece is not None]}
 
 
 def describe(error):

@@ -5,6 +5,7 @@ import { messageOf } from '../support/problems.ts';
 import { rememberUrlSecrets } from '../support/secrets.ts';
 import { getOrAdd } from '../support/values.ts';
 import { oneLine } from '../text/excerpt.ts';
+import { bodyText, LARGEST_BODY } from './body.ts';
 import { CallError } from './call-error.ts';
 
 export interface HttpRequest {
@@ -27,7 +28,6 @@ interface Route {
   isProxied?: boolean;
 }
 
-const LARGEST_RESPONSE = 32 * 2 ** 20;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const UNTRUSTED = /^(DEPTH_ZERO_SELF_SIGNED_CERT|SELF_SIGNED_CERT_IN_CHAIN|UNABLE_TO_(GET_ISSUER|VERIFY_LEAF))/;
 
@@ -68,21 +68,33 @@ export async function send({ url, method = 'POST', headers, body, timeoutMs }: H
       incoming.on('error', fail);
       incoming.on('data', (chunk: Buffer) => {
         size += chunk.length;
-        if (size > LARGEST_RESPONSE) fail(new CallError('rejected', `${target.host} sent more than 32 MB.`));
+        if (size > LARGEST_BODY) fail(new CallError('rejected', `${target.host} sent more than 32 MB.`));
         else chunks.push(chunk);
       });
       incoming.on('end', () => {
         clearTimeout(timer);
-        resolve({
-          status: incoming.statusCode ?? 0,
-          headers: incoming.headers,
-          text: Buffer.concat(chunks).toString(),
-        });
+        responseOf(incoming, Buffer.concat(chunks), target).then(resolve, reject);
       });
     }
 
     outgoing.on('error', fail).end(body);
   });
+}
+
+async function responseOf(
+  { statusCode: status = 0, headers }: IncomingMessage,
+  bytes: Buffer,
+  { host }: URL,
+): Promise<HttpResponse> {
+  try {
+    return { status, headers, text: await bodyText(bytes, headers) };
+  } catch (error) {
+    // The status of a failure says more than its body.
+    if (status >= 300) return { status, headers, text: bytes.toString() };
+    const fix = 'Its Content-Type has to name the charset, unless that is UTF-8, and Content-Encoding any compression.';
+    const failure = (error as NodeJS.ErrnoException).code === 'Z_BUF_ERROR' ? 'transient' : 'rejected';
+    throw new CallError(failure, `Can't decode the reply from ${host}: ${messageOf(error)}. ${fix}`).billed();
+  }
 }
 
 function unreachable({ host }: URL, { message, code = '' }: NodeJS.ErrnoException): CallError {

@@ -1,9 +1,11 @@
 import { asText, type Fields, parseJson } from '../support/values.ts';
+import { joined } from '../workers/streams.ts';
 import { withoutThinking } from './messages.ts';
 import type { Answer } from './provider.ts';
 import { toolCallsIn } from './tool-calls.ts';
 
-export function answerWith(output: unknown): Answer {
+export function answerWith(value: unknown): Answer {
+  const output = joined(value);
   return { output: asText(output), isStructured: typeof output !== 'string' || undefined };
 }
 

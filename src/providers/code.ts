@@ -4,6 +4,7 @@ import type { Workspace } from '../suite/workspace.ts';
 import { withoutLongIntegers } from '../support/json.ts';
 import { refuse } from '../support/problems.ts';
 import { inlineFunction } from '../workers/inline.ts';
+import { asStream, resolved } from '../workers/streams.ts';
 
 export interface UserFunction {
   /** Changes when the code does. */
@@ -49,9 +50,11 @@ export function userFunction(
 }
 
 function settled(result: unknown, timeoutMs = TIME_LIMITS_MS.javascript): unknown {
-  if (!(result instanceof Promise)) return result;
+  if (typeof result !== 'object' && typeof result !== 'function') return result;
   return new Promise((resolve, reject) => {
     const timer = setTimeout(() => reject(new Error(`it gave no result in ${timeoutMs / 1000} s`)), timeoutMs);
-    result.then(resolve, reject).finally(() => clearTimeout(timer));
+    resolved(result, asStream)
+      .then(resolve, reject)
+      .finally(() => clearTimeout(timer));
   });
 }

@@ -2,6 +2,7 @@ import { CallError } from '../net/call-error.ts';
 import { type Origin, refuse } from '../support/problems.ts';
 import { digest, getOrAdd } from '../support/values.ts';
 import type { WorkerCall } from '../workers/protocol.ts';
+import { joined } from '../workers/streams.ts';
 import type { Written } from './documents.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -42,7 +43,12 @@ export async function callScript(
 ): Promise<unknown> {
   const { file, name = file.endsWith('.py') ? pythonName : undefined } = scriptAt(workspace, reference, origin);
   if (!name && file.endsWith('.py')) refuse(origin, `Name the function too, as in ${reference}:my_function.`);
-  return asBadInput(origin, workspace.code.call({ file, name, ...call, timeoutMs: LOADING_TIME_LIMIT_MS }));
+  const result = await asBadInput(
+    origin,
+    workspace.code.call({ file, name, ...call, timeoutMs: LOADING_TIME_LIMIT_MS }),
+  );
+  // Without a role it makes text: a prompt, a variable or a filter's result.
+  return call.role ? result : joined(result);
 }
 
 export async function asBadInput<T>(origin: Origin, running: Promise<T>): Promise<T> {

@@ -6,8 +6,9 @@ import { fromJson, toJson, withoutLongIntegers } from '../support/json.ts';
 import { getOrAdd, isFields } from '../support/values.ts';
 import { type ConfigModule, readConfigModule } from './config-module.ts';
 import { importModule } from './import-module.ts';
-import { type Outcome, REPLY_MARK, type WorkerCall, type WorkerReply } from './protocol.ts';
+import { type Outcome, REPLY_MARK, STREAM_KEY, type WorkerCall, type WorkerReply } from './protocol.ts';
 import { type ProviderOptions, providerFunction } from './provider-function.ts';
+import { resolved } from './streams.ts';
 
 type Callable = (...args: unknown[]) => unknown;
 
@@ -44,7 +45,10 @@ async function answer(call: WorkerCall): Promise<string> {
   try {
     const run = await getOrAdd(functions, toJson([file, name, provider, role]), () => load(call));
     const result = await run(...args);
-    const value = role === 'config' || role === 'hook' ? outcomeOf(result, call) : result;
+    const value =
+      role === 'config' || role === 'hook'
+        ? outcomeOf(result, call)
+        : await resolved(result, (pieces) => ({ [STREAM_KEY]: pieces }));
     return toJson({ id, value } satisfies WorkerReply);
   } catch (error) {
     return toJson({ id, error: `${relative('.', file)}: ${error}` } satisfies WorkerReply);

@@ -3,7 +3,8 @@ import { CallError } from '../net/call-error.ts';
 import { toJson } from '../support/json.ts';
 import { parseJson } from '../support/values.ts';
 import type { Child } from './children.ts';
-import { REPLY_MARK, type WorkerCall, type WorkerReply } from './protocol.ts';
+import { REPLY_MARK, STREAM_KEY, type WorkerCall, type WorkerReply } from './protocol.ts';
+import { withStreams } from './streams.ts';
 
 interface Worker {
   child: Child;
@@ -86,6 +87,7 @@ export class WorkerPool {
     createInterface({ input: worker.child.process.stdout }).on('line', (line) => {
       const reply =
         line.startsWith(REPLY_MARK) && (parseJson(line.slice(REPLY_MARK.length)) as WorkerReply | undefined);
+      if (reply && line.includes(STREAM_KEY)) reply.value = withStreams(reply.value);
       if (reply) worker.pending.get(reply.id)?.(reply);
     });
     worker.child.ended.then(() => {

@@ -3,6 +3,9 @@
 /** Starts each reply, which sets it apart from whatever the user's code prints. */
 export const REPLY_MARK = '\u001eevalatch ';
 
+/** In a reply, `{ [STREAM_KEY]: pieces }` stands for a generator or a stream that was read to its end. */
+export const STREAM_KEY = 'evalatch:stream';
+
 export interface WorkerCall {
   id: number;
   file: string;

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { CallError } from '../../net/call-error.ts';
 import { errorMessage, errorOf } from '../../net/classify.ts';
+import { type EventStream, eventsIn } from '../../net/events.ts';
 import { type HttpResponse, send } from '../../net/http.ts';
 import { messageOf, refuse } from '../../support/problems.ts';
 import { validate } from '../../support/validate.ts';
@@ -12,6 +13,7 @@ import type { Answer, Provider, ProviderSpec } from '../provider.ts';
 import { requestFields, requestTemplate } from './http-request.ts';
 import { answerFromApp } from './reply.ts';
 import { appBasics } from './settings.ts';
+import { faultIn, streamedAnswer } from './stream.ts';
 
 const endpoint = callLimits.extend({
   ...requestFields.shape,
@@ -49,17 +51,23 @@ export function httpProvider(spec: ProviderSpec): Provider {
     const isAccepted = validateStatus ? await attempt('crash', () => validateStatus.run(status)) : status < 300;
     if (!isAccepted) throw errorOf(response, host);
     const json = parseJson(text);
-    if (text.trim() && json === undefined && /\/json/.test(headers['content-type'] ?? ''))
-      throw new CallError('transient', `${host} answered with a cut-off body.`);
+    const type = headers['content-type'] ?? '';
+    const stream = eventsIn(text, type);
+    const fault = stream && status < 300 && faultIn(stream);
+    if (fault) throw new CallError('transient', `The stream from ${host} ${fault}`).billed();
+    if (!stream && text.trim() && json === undefined && /\/json/.test(type))
+      throw new CallError('transient', `${host} answered with a cut-off body.`).billed();
     if (!transformResponse && status === 200 && isFields(json) && json.error)
       throw new CallError('transient', `${host} answered 200 with an error: ${errorMessage(text)}`);
 
-    const context = { response: { status, headers, data: json ?? text } };
+    const context = { response: { status, headers, data: json ?? text }, events: stream?.events };
     const isEmpty = status === 200 && (!text.trim() || json === null);
-    const answer =
+    let answer =
       transformResponse && !isEmpty
         ? answerFromApp(await attempt('crash', () => transformResponse.run(json ?? null, text, context)), id)
-        : answerWith(json === null ? '' : (json ?? text));
+        : answerWith(json === null ? '' : stream ? text : (json ?? text));
+    // A transform may hand the stream on as it came.
+    if (stream && answer.output.trim() === text.trim()) answer = { ...answer, ...joinedAnswer(stream, host) };
     // Headers are left out: they hold cookies, and answers are stored.
     return { ...answer, metadata: { http: { status }, ...answer.metadata } };
   }
@@ -77,6 +85,15 @@ export function httpProvider(spec: ProviderSpec): Provider {
       return read(await send({ ...request, timeoutMs }), new URL(request.url).host);
     },
   };
+}
+
+function joinedAnswer(stream: EventStream, host: string): Answer {
+  try {
+    return streamedAnswer(stream);
+  } catch (error) {
+    const fix = 'Make the answer from context.events in transformResponse.';
+    throw new CallError('crash', `Can't read the stream from ${host}: ${messageOf(error)}. ${fix}`);
+  }
 }
 
 async function attempt<T>(failure: 'rejected' | 'crash', step: () => T): Promise<Awaited<T>> {

@@ -1,4 +1,8 @@
-import type { ChatCompletion, ChatCompletionCreateParams } from 'openai/resources/chat/completions';
+import type {
+  ChatCompletion,
+  ChatCompletionCreateParams,
+  ChatCompletionMessageToolCall,
+} from 'openai/resources/chat/completions';
 import { toJson } from '../../support/json.ts';
 import { asText, type Fields } from '../../support/values.ts';
 import { jsonFormatOf, textOf, withoutThinking } from '../messages.ts';
@@ -59,7 +63,7 @@ export const openaiChat: Dialect = {
     const { content, refusal, tool_calls, function_call } = choice.message;
     const { reasoning, reasoning_content }: Fields = Object(choice.message);
     const text = withoutThinking(textOf(content), { mayLackStart: !reasoning && !reasoning_content });
-    const calls = tool_calls?.filter((call) => 'function' in call) ?? [];
+    const calls = (tool_calls ?? []).map(asFunctionCall);
     return {
       ...textAnswer(text || refusal || '', !!jsonFormatOf(response_format)?.schema),
       ...(function_call && { output: toJson(function_call), isStructured: true, toolCalls: [function_call] }),
@@ -72,6 +76,13 @@ export const openaiChat: Dialect = {
     };
   },
 };
+
+/** A call of a custom tool, or one in no known form, must not vanish: a `not-` check on tools would hold. */
+function asFunctionCall(call: ChatCompletionMessageToolCall): { function: { name: string; arguments: unknown } } {
+  if ('function' in call && call.function) return call;
+  const { name = '', input = call } = Object('custom' in call && call.custom);
+  return { ...call, function: { name, arguments: input } };
+}
 
 /** What OpenRouter, Perplexity or xAI says that it charged. With the user's own key, OpenRouter's is only its fee. */
 function costIn({ cost, cost_details, is_byok, cost_in_usd_ticks }: Fields): number | undefined {

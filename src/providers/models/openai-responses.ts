@@ -70,7 +70,9 @@ export const openaiResponses: Dialect = {
     if (!Array.isArray(output) || (status && status !== 'completed' && status !== 'incomplete')) return undefined;
     const parts = output.flatMap((item) => (item.type === 'message' ? item.content : []));
     const text = withoutThinking(parts.map((part) => (part.type === 'refusal' ? part.refusal : part.text)).join(''));
-    const calls = output.filter((item) => item.type === 'function_call');
+    const calls = output.filter(
+      (item) => item.type === 'function_call' || item.type === 'custom_tool_call' || item.type === 'mcp_call',
+    );
     const searches = output.filter(({ type }) => type === 'web_search_call').length || undefined;
     const tokens = tokensIn(usage, service_tier);
     const isFiltered = incomplete_details?.reason === 'content_filter';
@@ -78,7 +80,10 @@ export const openaiResponses: Dialect = {
     const lines = [text, ...calls.map((call) => toJson(call))].filter(Boolean);
     return {
       ...textAnswer(lines.join('\n'), !!jsonFormatOf(response_format)?.schema),
-      toolCalls: calls.length > 0 ? calls.map((call) => ({ name: call.name, arguments: call.arguments })) : undefined,
+      toolCalls:
+        calls.length > 0
+          ? calls.map((call) => ({ name: call.name, arguments: 'input' in call ? call.input : call.arguments }))
+          : undefined,
       finishReason: isFiltered ? 'content_filter' : status === 'incomplete' ? 'length' : ordinaryEnd,
       refused: isFiltered || parts.some(({ type }) => type === 'refusal') || undefined,
       model,
