@@ -7,22 +7,35 @@ import { OTHER_RULES, type Rule, shipped } from './rules.ts';
 import { SCENARIOS, type Scenario, spread } from './scenarios.ts';
 import { figures, percent, printTable } from './table.ts';
 
-const TABLES = ['goals', 'rules', 'small-budget', 'no-baseline', 'held-out'];
-const DEFAULTS = shipped('evalatch');
-const NO_BASELINE = shipped('evalatch, no baseline', { baseline: 0 });
+/** 1,000 tokens in and 500 out. */
+const USD_A_CALL = { cheap: 0.00045, 'gpt-4o': 0.0075, dear: 0.21 };
 
-/** The most calls a case that an unchanged `typical` suite may cost, by its size. */
+/** Tables of profiles by sizes. `goals` names the scenarios whose goals hold there. */
+const GRIDS: Record<string, { rule: Rule; goals?: 'all' | 'Unchanged' }> = {
+  unknown: { rule: shipped('The default budget, price unknown'), goals: 'all' },
+  cheap: { rule: shipped("The default budget, at gpt-4o-mini's price", { usd: USD_A_CALL.cheap }), goals: 'all' },
+  'gpt-4o': { rule: shipped("The default budget, at gpt-4o's price", { usd: USD_A_CALL['gpt-4o'] }), goals: 'all' },
+  cold: { rule: shipped('No baseline, an empty store', { baseline: 0 }), goals: 'Unchanged' },
+  warm: { rule: shipped('No baseline, base in the store', { baseline: 0, isWarm: true }), goals: 'Unchanged' },
+  dear: { rule: shipped('The default budget, at $0.21 a call', { usd: USD_A_CALL.dear }) },
+  'small-budget': { rule: shipped('A set budget of 300 calls', { budget: { calls: 300 } }) },
+};
+const TABLES = [...Object.keys(GRIDS), 'rules', 'held-out'];
+const DEFAULTS = GRIDS.unknown.rule;
+
+/** The most calls a case that an unchanged `typical` suite with a baseline may cost, by its size. */
 const CALL_GOALS: Record<number, number> = { 30: 6, 100: 1.8, 300: 1.25 };
+/** A larger suite gets fewer trials, so that each cell draws about as many cases as one of this size. */
+const FULL_TRIALS_UP_TO = 300;
 
 const options = new Command('npm run bench:verdict --')
   .description(
     'Runs the decision code on simulated suites. Exits with 1 if a cell with default settings misses a goal.',
   )
-  .addOption(new Option('--table <names...>', 'what to measure').choices(TABLES).default(TABLES.slice(0, -1)))
-  .option('--trials <n>', 'trials a cell', wholeNumber, 2000)
+  .addOption(new Option('--table <names...>', 'what to measure').choices(TABLES).default(TABLES.slice(0, 5)))
+  .option('--trials <n>', `trials a cell, and fewer in proportion above ${FULL_TRIALS_UP_TO} cases`, wholeNumber, 2000)
   .option('--seed <n>', 'the same seed gives the same figures', wholeNumber, 1)
-  .option('--budget <calls>', 'for the small-budget table', wholeNumber, 300)
-  .option('--cases <sizes>', 'suite sizes', (sizes) => sizes.split(',').map(wholeNumber), [30, 100, 300])
+  .option('--cases <sizes>', 'suite sizes', (sizes) => sizes.split(',').map(wholeNumber), [30, 100, 300, 1000, 5000])
   .option('--scenario <words...>', 'only the scenarios with one of these in their name')
   .option('--profile <words...>', 'these profiles or CRUXEval settings, such as noisy or gpt-3.5')
   .option('--plot <file>', 'draw detection against the size of the drop as SVG, instead of the tables')
@@ -31,7 +44,6 @@ const options = new Command('npm run bench:verdict --')
     table: string[];
     trials: number;
     seed: number;
-    budget: number;
     cases: number[];
     scenario?: string[];
     profile?: string[];
@@ -43,11 +55,10 @@ const profiles = options.profile ? matching([...main, ...heldOut], options.profi
 const scenarios = options.scenario ? matching(SCENARIOS, options.scenario) : SCENARIOS;
 const names = scenarios.map(({ name }) => name);
 const example = profiles.find(({ name }) => name === 'typical') ?? profiles[0];
-const smallBudget = shipped('evalatch, small budget', { budget: options.budget });
 if (options.table.includes('held-out') && heldOut.length === 0) fail('The held-out table needs the CRUXEval outcomes.');
 const misses: string[] = [];
 
-console.log(`${source}, ${options.trials} trials a cell, seed ${options.seed}.`);
+console.log(`${source}, seed ${options.seed}.`);
 if (options.plot) writePlot(options.plot);
 else printTables();
 if (misses.length > 0) {
@@ -57,19 +68,21 @@ if (misses.length > 0) {
 
 function printTables(): void {
   console.log('Each cell: % of trials red (in the scenarios about single cases: blocked), and model calls a case.');
-  const wants = (table: string) => options.table.includes(table);
-  const grid = (title: string, rule: Rule, among = profiles) =>
-    printTable(title, ['Profile', 'Cases', ...names], gridRows(rule, among));
-  if (wants('goals')) grid('Default settings', DEFAULTS);
-  if (wants('rules')) printTable(`Other rules: ${example.name}, 100 cases`, ['Rule', ...names], ruleRows());
-  if (wants('small-budget')) grid(`A budget of ${options.budget} calls`, smallBudget);
-  if (wants('no-baseline')) grid("No baseline (base's first sample counts as a call)", NO_BASELINE);
-  if (wants('held-out')) grid('Default settings, on CRUXEval settings not tuned to', DEFAULTS, heldOut);
+  const header = ['Profile', 'Cases', 'Trials', ...names];
+  for (const table of options.table) {
+    if (table === 'rules') printTable(`Other rules: ${example.name}, 100 cases`, ['Rule', ...names], ruleRows());
+    else if (table === 'held-out')
+      printTable('CRUXEval settings not tuned to', header, gridRows(GRIDS.unknown, heldOut));
+    else printTable(GRIDS[table].rule.name, header, gridRows(GRIDS[table], profiles));
+  }
 }
 
-function* gridRows(rule: Rule, among: readonly Profile[]): Iterable<string[]> {
+function* gridRows({ rule, goals }: (typeof GRIDS)[string], among: readonly Profile[]): Iterable<string[]> {
   for (const profile of among) {
-    for (const size of options.cases) yield [profile.name, String(size), ...row({ ...options, rule, profile, size })];
+    for (const size of options.cases) {
+      const trials = Math.ceil(options.trials * Math.min(1, FULL_TRIALS_UP_TO / size));
+      yield [profile.name, String(size), String(trials), ...row({ ...options, rule, profile, size, trials }, goals)];
+    }
   }
 }
 
@@ -79,19 +92,26 @@ function* ruleRows(): Iterable<string[]> {
   }
 }
 
-function row(setting: Setting): string[] {
+function row(setting: Setting, goals?: string): string[] {
+  const { rule, profile, size } = setting;
   return scenarios.map((scenario) => {
     const cell = measure(setting, scenario);
-    const miss = setting.rule === DEFAULTS && missOf(setting, scenario, cell);
-    if (miss) misses.push(`${setting.profile.name}, ${setting.size} cases, ${scenario.name}: ${miss}`);
+    const miss =
+      goals === 'all'
+        ? (missOf(scenario, cell) ?? excessOf(setting, scenario, cell))
+        : goals === scenario.name && missOf(scenario, cell);
+    if (miss) misses.push(`${rule.name}; ${profile.name}, ${size} cases, ${scenario.name}: ${miss}`);
     return miss ? `**${figures(cell)}**` : figures(cell);
   });
 }
 
-function missOf({ profile, size }: Setting, { name, goal }: Scenario, cell: Cell): string | undefined {
+function missOf({ goal }: Scenario, cell: Cell): string | undefined {
   const { atLeast = 0, atMost = 1 } = goal ?? {};
   if (cell.rate < atLeast) return `${percent(cell.rate)}%, under ${percent(atLeast)}%`;
-  if (cell.rate > atMost) return `${percent(cell.rate)}%, over ${percent(atMost)}%`;
+  return cell.rate > atMost ? `${percent(cell.rate)}%, over ${percent(atMost)}%` : undefined;
+}
+
+function excessOf({ profile, size }: Setting, { name }: Scenario, cell: Cell): string | undefined {
   const calls = name === 'Unchanged' && profile.name === 'typical' ? CALL_GOALS[size] : undefined;
   return calls && cell.callsPerCase > calls ? `${cell.callsPerCase.toFixed(2)} calls a case, over ${calls}` : undefined;
 }
@@ -106,8 +126,8 @@ function writePlot(file: string): void {
     ]),
   });
   const curves = [
-    ...options.cases.map((size) => curve(`${size} cases`, DEFAULTS, size)),
-    curve(`100 cases, ${options.budget}-call budget`, smallBudget, 100),
+    ...options.cases.slice(0, 3).map((size) => curve(`${size} cases`, DEFAULTS, size)),
+    curve('100 cases, 300-call budget', GRIDS['small-budget'].rule, 100),
     curve(`100 cases, ${OTHER_RULES[0].name.toLowerCase()}`, OTHER_RULES[0], 100),
   ];
   writeFileSync(file, plot(curves));

@@ -3,7 +3,11 @@ import type { Verdict } from '../../src/decide/decision.ts';
 import type { Outcome, Subject } from '../../src/decide/evidence.ts';
 import { exactChance } from '../../src/decide/exact.ts';
 import { DEFAULT_LIMITS, exceeds } from '../../src/decide/limits.ts';
+import { limitsOf } from '../../src/gate/limits.ts';
+import { Budget } from '../../src/run/budget.ts';
+import { type GateSettings, gateSettings } from '../../src/suite/gate-settings.ts';
 import { meanBy } from '../../src/support/numbers.ts';
+import { repeat } from '../../src/support/values.ts';
 import type { World } from './scenarios.ts';
 import { drive, plainSubject, type Random } from './simulate.ts';
 
@@ -21,25 +25,40 @@ function passes(chance: number, samples: number, random: Random): number {
   return count;
 }
 
-/** The shipped decision code. Without a baseline it draws base's first sample itself, and those calls count. */
-export function shipped(name: string, { baseline = 5, budget = DEFAULT_LIMITS.budget } = {}): Rule {
+export interface Conditions {
+  /** Samples a case. */
+  baseline?: number;
+  /** Without a baseline: whether base's first samples are in the store, from the time of `World.recorded`. */
+  isWarm?: boolean;
+  /** Of a call, where it is known. */
+  usd?: number;
+  budget?: GateSettings['budget'];
+}
+
+/** The shipped decision and budget. Without a baseline, base's first sample counts as a call. */
+export function shipped(name: string, { baseline = 5, isWarm = false, usd, budget: set = {} }: Conditions = {}): Rule {
+  const settings = gateSettings.parse({ budget: set });
   return {
     name,
     run({ recorded, base, head }, random) {
+      const budget = new Budget(settings.budget, repeat(1, recorded.length));
       const subjects = recorded.map(
         (chance, index): Subject => ({
           ...plainSubject(String(index)),
           record: baseline ? { samples: baseline, passes: passes(chance, baseline, random) } : undefined,
+          drawCost: budget.costOf(1, usd),
         }),
       );
       const sample = (chance = 0) => (random() < chance ? PASSED : FAILED);
       const { decision, calls, batches } = drive(
-        decide({ subjects, limits: { ...DEFAULT_LIMITS, budget } }),
-        ({ subject, kind }) => ({
-          // A lone base sample may come from the cache, from before the provider drifted.
-          base: kind === 'head' ? undefined : sample((kind === 'base' ? recorded : base)[Number(subject.case)]),
-          head: kind === 'base' ? undefined : sample(head[Number(subject.case)]),
-        }),
+        decide({ subjects, limits: limitsOf(settings, budget) }),
+        ({ subject, kind }) => {
+          const index = Number(subject.case);
+          if (kind === 'head') return { head: sample(head[index]) };
+          if (kind === 'pair') return { base: sample(base[index]), head: sample(head[index]) };
+          const isEarlier = kind === 'base' && isWarm;
+          return { base: sample((isEarlier ? recorded : base)[index]), isEarlier };
+        },
       );
       return { verdict: decision.verdict, calls, rounds: batches.length };
     },

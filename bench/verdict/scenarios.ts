@@ -69,4 +69,15 @@ export const SCENARIOS: Scenario[] = [
     counts: 'red',
     world: (chances) => change(chances, shifted(chances, 0.06)),
   },
+  {
+    name: 'One recovered, then broken',
+    counts: 'blocked',
+    goal: { atLeast: 0.99 },
+    world: (chances) => ({ ...replacing([1], [0])(chances), recorded: [0, ...chances.slice(1)] }),
+  },
+  {
+    name: 'Base gained 6, head loses them',
+    counts: 'red',
+    world: (chances) => ({ recorded: scaled(chances, 0.06), base: chances, head: scaled(chances, 0.06) }),
+  },
 ];

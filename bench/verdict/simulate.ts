@@ -1,5 +1,5 @@
 import type { Decision } from '../../src/decide/decision.ts';
-import type { Draw, Drawing, Drawn, Subject } from '../../src/decide/evidence.ts';
+import { type Draw, type Drawing, type Drawn, isPair, type Subject } from '../../src/decide/evidence.ts';
 import { scramble, sumBy } from '../../src/support/numbers.ts';
 
 export type Random = () => number;
@@ -20,7 +20,7 @@ export interface Run {
 /** Answers every draw that a decision asks for, and counts the samples. */
 export function drive(drawing: Drawing<Decision>, answer: (draw: Draw) => Drawn): Run {
   const { result, batches } = answerAll(drawing, answer);
-  const calls = sumBy(batches, (batch) => sumBy(batch, ({ kind }) => (kind === 'head' || kind === 'base' ? 1 : 2)));
+  const calls = sumBy(batches, (batch) => sumBy(batch, (draw) => (isPair(draw) ? 2 : 1)));
   return { decision: result, calls, batches };
 }
 

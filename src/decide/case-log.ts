@@ -5,10 +5,13 @@ import { differ, type Level, levelOf, type Measure, PASS } from './measure.ts';
 
 /** What is known of one side of one case. Errors are not kept. */
 export class Side {
-  readonly record: Tally | undefined;
-  readonly all: Outcome[] = [];
+  record: Tally | undefined;
+  all: Outcome[] = [];
   /** Drawn whatever this side's earlier samples showed, so that their mean is unbiased. */
-  readonly fair: Outcome[] = [];
+  fair: Outcome[] = [];
+  /** Those of `all` that were drawn for this comparison, and those that may be older. */
+  readonly fresh: Outcome[] = [];
+  earlier: Outcome[] = [];
 
   constructor(record?: Tally) {
     this.record = record?.samples ? record : undefined;
@@ -20,6 +23,11 @@ export class Side {
 
   fairLevel(measure: Measure): Level | undefined {
     return levelOf(measure, this.fair, this.record);
+  }
+
+  /** By what is only on record: the baseline's counts, and stored samples. */
+  earlierLevel(measure: Measure): Level | undefined {
+    return levelOf(measure, this.earlier, this.record);
   }
 
   count(outcomes: readonly Outcome[] = this.all): Count {
@@ -81,15 +89,27 @@ export class CaseLog {
         return undefined;
       }
       side.all.push(outcome);
+      side[drawn?.isEarlier ? 'earlier' : 'fresh'].push(outcome);
       if (isFair) side.fair.push(outcome);
       return outcome;
     };
     const kept = {
       base: kind === 'head' ? undefined : keep(kind === 'frozen-pair' ? this.frozen : this.base, drawn?.base),
-      head: kind === 'base' ? undefined : keep(this.head, drawn?.head),
+      head: kind === 'base' || kind === 'fresh-base' ? undefined : keep(this.head, drawn?.head),
     };
     if (kind === 'pair') this.pairs.push(kept);
     return kept;
+  }
+
+  /** From here on base is known by its fresh samples alone, if it has any. */
+  setRecordAside(): void {
+    const { base } = this;
+    if (base.fresh.length === 0) return;
+    base.record = undefined;
+    base.earlier = [];
+    base.all = [...base.fresh];
+    base.fair = [...base.fresh];
+    if (this.referenceIndex !== undefined) this.referenceIndex = -1;
   }
 
   get keepsErroring(): boolean {
@@ -105,12 +125,11 @@ export class CaseLog {
     return base === 'runnable' || (base === 'recorded' && (!isNew || this.base.record !== undefined));
   }
 
-  /** A crash is a failure only where the other side shows that the case can be run. */
+  /** A crash is a failure of its side. Only with no base to compare with is it taken for a fault of the set-up. */
   get isUngraded(): boolean {
     if (this.isSkipped) return false;
     if (this.head.fair.length === 0 && !this.head.record) return true;
-    if (!this.hasTwoSides) return this.head.onlyCrashed && !this.frozen.record;
-    if (this.base.onlyCrashed) return !this.head.fair.some(({ status }) => status === 'pass');
+    if (!this.hasTwoSides) return this.subject.base !== 'same' && this.head.onlyCrashed && !this.frozen.record;
     return this.base.fair.length === 0 && !this.base.record;
   }
 

@@ -45,7 +45,7 @@ export function compare(gauge: Gauge): Comparison {
 function referenceOf(log: CaseLog, { kind }: Gauge): Side | undefined {
   if (kind === 'erosion' && log.frozen.record) return log.isUngraded ? undefined : log.frozen;
   // Where the baseline still describes base, base stands in for the baseline's commit.
-  const isInBaseline = log.base.record && log.subject.base === 'runnable';
+  const isInBaseline = log.subject.record && log.subject.base === 'runnable';
   return log.isCompared && (kind !== 'erosion' || isInBaseline) ? log.base : undefined;
 }
 
@@ -76,8 +76,13 @@ export function dropToRuleOut({ limit }: Gauge): number {
  * Whether the plain estimate is within the limit, and clear of the drop to rule out. The bets that clear a change
  * expect harm to hit steady cases too; this guards against harm that hits only flaky ones.
  */
-export function looksWithin(gauge: Gauge, { value, error }: Estimate): boolean {
-  return !exceeds(value, gauge.limit) && value + 1.65 * error < dropToRuleOut(gauge);
+export function looksWithin(gauge: Gauge, estimate: Estimate): boolean {
+  return !exceeds(estimate.value, gauge.limit) && plausibleDrop(estimate) < dropToRuleOut(gauge);
+}
+
+/** A one-sided 95% bound. */
+export function plausibleDrop({ value, error }: Estimate): number {
+  return value + 1.65 * error;
 }
 
 /** Whether every case gave the same result on every sample of a side. */

@@ -1,7 +1,7 @@
 import { CASES_ALLOWANCE, MEANS_ALLOWANCE } from './allowance.ts';
 import type { CaseLog } from './case-log.ts';
 import { chanceOfDrop, tablesOf } from './chance-of-drop.ts';
-import { compare, toReading } from './comparison.ts';
+import { compare, intervalOf, toReading } from './comparison.ts';
 import type { Decision } from './decision.ts';
 import type { Outcome, Subject } from './evidence.ts';
 import { bestChance, exactChance } from './exact.ts';
@@ -72,5 +72,6 @@ function read(gauge: Gauge, alpha: number): Reading {
   const fewest = tablesOf(comparison).slice(0, Math.floor(gauge.limit * comparison.total + 1e-9) + 1);
   const hasRepeats = comparison.rows.every(({ base, head }) => base.samples > 1 && head.samples > 1);
   const couldBlock = gauge.measure === PASS && hasRepeats && bestChance(fewest) <= alpha;
-  return toReading(couldBlock ? 'within' : 'looks-over', comparison);
+  const isShownPast = exceeds(intervalOf(comparison)[0], gauge.limit);
+  return toReading(couldBlock && !isShownPast ? 'within' : 'looks-over', comparison);
 }

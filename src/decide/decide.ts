@@ -1,4 +1,5 @@
 import { MEANS_ALLOWANCE } from './allowance.ts';
+import { confirmBlindness } from './blind.ts';
 import { compare } from './comparison.ts';
 import type { Decision } from './decision.ts';
 import type { Drawing } from './evidence.ts';
@@ -8,12 +9,14 @@ import { Ledger } from './ledger.ts';
 import { exceeds, type Limits } from './limits.ts';
 import { holdOutputDrift } from './output-drift.ts';
 import { changedTargets, hasSomethingToGate, openLogs, type Question, type Target } from './question.ts';
+import { recheckBase } from './recheck.ts';
 import { dropAgainstRecord } from './recorded-drop.ts';
 import { allowedRegressions, HANDFUL, RegressionHunt, raiseSuspicions } from './regressions.ts';
 import { screen } from './screen.ts';
 import { secondLook } from './second-look.ts';
 import { type DropReading, type Effort, survey } from './survey.ts';
 import { SUSPICIOUS_ODDS, SUSPICIOUS_ODDS_LATER } from './suspicion.ts';
+import { together } from './together.ts';
 import { conclude, type Inquiry, isBlocked } from './verdict.ts';
 
 export type { Question };
@@ -26,9 +29,10 @@ export function* decide(question: Question): Drawing<Decision> {
   const inquiry: Inquiry = { question, logs, targets, readings: new Map() };
   const planned = targets.flatMap((target) => gaugesOf(target, limits));
   yield* screen(targets, planned, limits);
+  const ledger = new Ledger(limits.budget);
+  yield* recheckBase(targets, planned, ledger);
 
   const gauges = planned.filter((gauge) => !isDrop(gauge) || compare(gauge).rows.length > 0);
-  const ledger = new Ledger(limits.budget);
   const hunt = new RegressionHunt(targets, limits, ledger);
   function* settleCases(odds: number, among: readonly Target[] = targets): Drawing<void> {
     for (const target of targets) raiseSuspicions(target, odds);
@@ -60,6 +64,10 @@ export function* decide(question: Question): Drawing<Decision> {
     inquiry.readings.set(gauge, yield* hold(gauge, effort, ledger, limits));
   }
   yield* settleCases(SUSPICIOUS_ODDS_LATER);
+  if (!isBlocked(inquiry)) {
+    yield* together(targets.map((target) => confirmBlindness(target, inquiry.readings, ledger)));
+    yield* settleCases(SUSPICIOUS_ODDS_LATER);
+  }
   for (const target of targets) yield* hunt.revisitWaived(target);
 
   // Any failure drawn on the way counts against a floor of 100%.

@@ -89,6 +89,8 @@ export interface Decision {
   cases: CaseDecision[];
   /** On a pass that ran out of budget: the drop that it could not rule out, and the budget that would. */
   unresolved?: { drop: number; budget: number };
+  /** Where it is undecided for want of budget: a budget that is likely to do. */
+  neededBudget?: number;
   /** What confirming did not spend. */
   budgetLeft?: number;
 }

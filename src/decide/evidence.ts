@@ -51,16 +51,23 @@ export interface Subject {
 /**
  * A request for one more sample of a side, or for a fresh pair: head drawn together with base, or with the
  * baseline's commit. The n-th request of a kind for a subject always names the same stored sample.
+ * `base` may be answered from an earlier comparison, and `fresh-base` may not.
  */
 export interface Draw {
   subject: Subject;
-  kind: 'head' | 'base' | 'pair' | 'frozen-pair';
+  kind: 'head' | 'base' | 'fresh-base' | 'pair' | 'frozen-pair';
+}
+
+export function isPair({ kind }: Pick<Draw, 'kind'>): boolean {
+  return kind === 'pair' || kind === 'frozen-pair';
 }
 
 /** The sides that the draw asked for. In a frozen pair, `base` is the baseline's commit. */
 export interface Drawn {
   base?: Outcome;
   head?: Outcome;
+  /** Base's sample may have been drawn for an earlier comparison. */
+  isEarlier?: boolean;
 }
 
 /** A procedure that yields the draws it needs and is given their outcomes, in the same order. */

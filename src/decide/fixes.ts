@@ -15,6 +15,7 @@ const SAMPLES_AGAINST_RECORD = 8;
 export function looksFixed(log: CaseLog): boolean {
   if (log.isFixed !== undefined || !log.isCompared) return log.isFixed ?? false;
   const gain = suspicionOf(log.head, log.base);
+  if (gain && !gain.isOfPasses && log.base.onlyCrashed && log.head.count().passes === 0) return false;
   return gain !== undefined && (gain.base.samples > 1 ? oddsOfBreak(gain) >= SUSPICIOUS_ODDS : gain.head.passes === 0);
 }
 

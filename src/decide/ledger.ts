@@ -1,7 +1,7 @@
 import { repeat } from '../support/values.ts';
 import type { CaseLog } from './case-log.ts';
 import type { DrawMore } from './confirm-case.ts';
-import type { Draw, Drawing, Drawn } from './evidence.ts';
+import { type Draw, type Drawing, type Drawn, isPair } from './evidence.ts';
 import { exceeds } from './limits.ts';
 
 export interface Request {
@@ -13,11 +13,18 @@ export interface Request {
 const OUTAGE = 20;
 
 export function costOf({ log, kind }: Request): number {
-  return log.subject.drawCost * (kind === 'head' || kind === 'base' ? 1 : 2);
+  return log.subject.drawCost * (isPair({ kind }) ? 2 : 1);
 }
 
 export function toDraw({ log, kind }: Request): Draw {
   return { subject: log.subject, kind };
+}
+
+/** For the screen. A redrawn sample is not fair, since the record chose its case. */
+export function* drawUnbudgeted(requests: readonly Request[]): Drawing<void> {
+  if (requests.length === 0) return;
+  const answers = yield requests.map(toDraw);
+  for (const [index, { log, kind }] of requests.entries()) log.add(kind, answers[index], kind !== 'fresh-base');
 }
 
 /** Every draw after the screen goes through here, which keeps the budget and files the outcomes. */

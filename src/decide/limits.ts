@@ -22,6 +22,8 @@ export interface Limits extends TagLimits {
   metrics: Record<string, ScopeLimits>;
   /** For everything after the screen, in the unit of `Subject.drawCost`. */
   budget: number;
+  /** Whether a budget that ends before a drop is ruled out leaves the run undecided. Otherwise the pass says so. */
+  mustRuleOut?: boolean;
 }
 
 export const DEFAULT_LIMITS: Limits = {

@@ -2,7 +2,7 @@ import { clamp, sumBy } from '../support/numbers.ts';
 import { groupBy } from '../support/values.ts';
 import type { CaseLog } from './case-log.ts';
 import { estimateDrop, intervalOf } from './comparison.ts';
-import type { Rates } from './decision.ts';
+import type { Interval, Rates } from './decision.ts';
 import type { Gauge } from './gauges.ts';
 import { PASS } from './measure.ts';
 import { byText, type Target } from './question.ts';
@@ -77,5 +77,8 @@ function ratesOver(logs: readonly CaseLog[], surveys: readonly DropReading[]): R
     cases,
   );
   const [low, high] = whole?.interval ?? intervalOf({ value: estimate, error });
-  return { ...rates, drop: { estimate, interval: [Math.min(low, estimate), Math.max(high, estimate)] } };
+  // An ungraded case may have lost nothing.
+  const unknown = sumBy(rows, ({ hasHead, base }) => (hasHead ? 0 : base.mean)) / cases;
+  const interval: Interval = [Math.max(-1, Math.min(low, estimate) - unknown), Math.max(high, estimate)];
+  return { ...rates, drop: { estimate, interval } };
 }

@@ -14,7 +14,7 @@ import { together } from './together.ts';
 /** Confirmed together even where one would decide, since people want the names. */
 export const HANDFUL = 5;
 const FIRST_TRIAGE = 12;
-const SAMPLES_TO_CONFIRM = 32;
+export const SAMPLES_TO_CONFIRM = 32;
 
 /** Marks the cases that look broken by the samples at hand. */
 export function raiseSuspicions({ logs }: Target, odds: number): void {
@@ -97,7 +97,7 @@ export class RegressionHunt {
       triage(
         suspicion,
         this.ledger.drawMore(log, 'head'),
-        log.subject.base === 'runnable' ? this.ledger.drawMore(log, 'base') : undefined,
+        log.subject.base === 'runnable' ? this.ledger.drawMore(log, 'fresh-base') : undefined,
       ),
     );
     for (const [index, log] of logs.entries()) if (answers[index] === 'no') log.ruling = 'doubted';

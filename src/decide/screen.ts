@@ -2,11 +2,12 @@ import { repeat } from '../support/values.ts';
 import type { CaseLog } from './case-log.ts';
 import type { Draw, Drawing } from './evidence.ts';
 import { type Gauge, gaugesOf } from './gauges.ts';
-import { type Request, toDraw } from './ledger.ts';
+import { drawUnbudgeted, type Request, toDraw } from './ledger.ts';
 import type { Limits } from './limits.ts';
 import { changedTargets, hasSomethingToGate, openLogs, type Question, type Target } from './question.ts';
+import { redraws } from './recheck.ts';
 
-/** The draws that `decide` asks for first. Whatever follows them is bounded by the budget. */
+/** The draws that `decide` asks for first. Then come at most one redraw of base a case, and the budget. */
 export function expectedDraws(question: Question): Draw[] {
   if (!hasSomethingToGate(question)) return [];
   const targets = changedTargets(openLogs(question));
@@ -14,17 +15,14 @@ export function expectedDraws(question: Question): Draw[] {
   return screenRequests(targets, gauges, question.limits).map(toDraw);
 }
 
-/** One head sample for each changed case, and one of base where none is on record. It only raises suspicion. */
-export function* screen(targets: readonly Target[], gauges: readonly Gauge[], limits: Limits): Drawing<void> {
-  const requests = screenRequests(targets, gauges, limits);
-  if (requests.length === 0) return;
-  const answers = yield requests.map(toDraw);
-  for (const [index, { log, kind }] of requests.entries()) log.add(kind, answers[index], true);
+/** One head sample for each changed case, and one of base unless its passes are on record. It only raises suspicion. */
+export function screen(targets: readonly Target[], gauges: readonly Gauge[], limits: Limits): Drawing<void> {
+  return drawUnbudgeted(screenRequests(targets, gauges, limits));
 }
 
 function screenRequests(targets: readonly Target[], gauges: readonly Gauge[], limits: Limits): Request[] {
   const neededAnyway = new Set(gauges.flatMap(unmeasuredMembers));
-  return targets
+  const firsts = targets
     .flatMap(({ logs }) => logs)
     .filter((log) => log.subject.base !== 'same' || neededAnyway.has(log))
     .flatMap((log) => {
@@ -32,6 +30,7 @@ function screenRequests(targets: readonly Target[], gauges: readonly Gauge[], li
       const bases = log.subject.base === 'runnable' && !log.base.record ? 1 : 0;
       return [...repeat<Request>({ log, kind: 'base' }, bases), ...repeat<Request>({ log, kind: 'head' }, samples)];
     });
+  return [...firsts, ...redraws(targets, gauges)];
 }
 
 /** Floors and erosion need head's level even on cases that the change leaves alone. */

@@ -7,6 +7,7 @@ import {
   type Estimate,
   looksOver,
   looksWithin,
+  plausibleDrop,
   type Row,
   toReading,
 } from './comparison.ts';
@@ -29,6 +30,8 @@ export interface DropReading extends Reading {
   levels?: Map<CaseLog, Sides>;
   /** What the draws could not rule out before they ended, and how much more budget would. */
   unresolved?: { drop: number; extraBudget: number };
+  /** The pairs ended with a large drop still plausible. */
+  isOpen?: boolean;
 }
 
 const FIRST_ROUND = 40;
@@ -39,6 +42,8 @@ const CLEARING_ODDS = 30;
 const FAIR_ODDS = 20;
 /** Ends a survey whose draws are free. */
 const MAX_PAIRS = 20_000;
+/** Twice the default limit. The default budget is not sized to rule out less, so a tighter limit does not demand it. */
+const LARGE_DROP = 0.06;
 const FEW_PAIRS = 150;
 /** Fewer pairs than this say less than the screen did. */
 const TOO_FEW_PAIRS = 30;
@@ -81,7 +86,9 @@ export function* survey(comparison: Comparison, { alpha, isBrief }: Effort, ledg
   if (pairs.count < FEW_PAIRS && exceeds(reading.value, gauge.limit) && oddsByAllPairs(comparison) >= 2 * FAIR_ODDS) {
     return { ...reading, status: 'looks-over' };
   }
-  return { ...reading, unresolved: unresolved(comparison, reading) };
+  const atMost = isStarved ? plausibleDrop(comparison) : plausibleDrop({ value, error });
+  const isOpen = gauge.kind !== 'erosion' && atMost >= Math.max(dropToRuleOut(gauge), LARGE_DROP);
+  return { ...reading, unresolved: unresolved(comparison, reading), isOpen };
 }
 
 function oddsByAllPairs({ rows, gauge: { measure } }: Comparison): number {

@@ -1,13 +1,16 @@
 import { sumBy } from '../support/numbers.ts';
-import type { CaseLog, Side } from './case-log.ts';
+import { groupBy } from '../support/values.ts';
+import { blindness } from './blind.ts';
+import type { CaseLog } from './case-log.ts';
+import { compare } from './comparison.ts';
 import type { CaseDecision, CaseState, Decision, Doubt, Finding } from './decision.ts';
 import { looksFixed } from './fixes.ts';
-import { type Gauge, toFinding } from './gauges.ts';
-import { allowedCases, type Limits } from './limits.ts';
+import { type Gauge, gaugesOf, toFinding } from './gauges.ts';
+import { allowedCases, exceeds, type Limits } from './limits.ts';
 import { PASS } from './measure.ts';
 import { byText, hasSomethingToGate, type Question, type Target } from './question.ts';
 import { ratesOf } from './rates.ts';
-import { allowedRegressions, regressionFinding, ruled } from './regressions.ts';
+import { allowedRegressions, regressionFinding, ruled, SAMPLES_TO_CONFIRM } from './regressions.ts';
 import type { DropReading } from './survey.ts';
 
 /** Everything that was learnt, by drawing or from stored results. */
@@ -26,25 +29,58 @@ export function isBlocked(inquiry: Inquiry): boolean {
 
 export function conclude(inquiry: Inquiry): Decision {
   const { question, logs, targets, readings } = inquiry;
+  const { limits } = question;
   const counts = (finding: Finding) => !question.isWaived?.(finding);
   const { findings, suspected } = weigh(inquiry);
   const blocks = findings.some(counts);
   // Beside a block, an unconfirmed mean changes nothing, and listing it lets one waiver accept the whole change.
   findings.push(...suspected.filter((finding) => finding.kind !== 'regression' && (blocks || !counts(finding))));
 
-  const doubts = errorDoubts(targets, question.limits);
+  const rates = ratesOf(targets, readings);
+  const blind = targets.flatMap((target) => blindness(target, readings) ?? []);
+  const doubts = errorDoubts(targets, limits);
   if (!hasSomethingToGate(question)) doubts.push({ kind: 'nothing-to-gate' });
-  if (targets.some(baseCrashed)) doubts.push({ kind: 'base-crashed' });
-  if (!blocks) doubts.push(...suspected.filter(counts).map((one): Doubt => ({ kind: 'inconclusive', suspected: one })));
+  if (blind.some(({ kind }) => kind === 'base-crashed')) doubts.push({ kind: 'base-crashed' });
+  if (!blocks) doubts.push(...blind.filter(({ kind }) => kind !== 'base-crashed'));
+  if (!blocks && blind.length === 0) {
+    const isClear = doubts.length === 0 && !suspected.some(counts);
+    const unsettled = (isClear ? dropsLeftOpen(inquiry, rates) : suspected).filter(counts);
+    doubts.push(...unsettled.map((one): Doubt => ({ kind: 'inconclusive', suspected: one })));
+  }
 
   const verdict = blocks ? 'block' : doubts.length > 0 ? 'undecided' : 'pass';
-  const decision: Decision = { verdict, findings, doubts, ...ratesOf(targets, readings), cases: logs.map(decideCase) };
+  const decision: Decision = { verdict, findings, doubts, ...rates, cases: logs.map(decideCase) };
   const open = [...readings.values()].flatMap(({ unresolved }) => unresolved ?? []);
-  if (verdict === 'pass' && open.length > 0) {
-    const budget = question.limits.budget + sumBy(open, ({ extraBudget }) => extraBudget);
+  const budget = limits.budget + sumBy(open, ({ extraBudget }) => extraBudget);
+  if (verdict === 'pass' && open.length > 0)
     decision.unresolved = { drop: Math.max(...open.map(({ drop }) => drop)), budget };
+  if (doubts.some(({ kind }) => kind === 'inconclusive')) {
+    const forSuspects = sumBy(logs, ({ ruling, subject }) => (ruling === 'suspect' ? subject.drawCost : 0));
+    decision.neededBudget = Math.max(2 * limits.budget, budget + SAMPLES_TO_CONFIRM * forSuspects);
   }
   return decision;
+}
+
+/** The drops that bar a pass although no test confirmed them: one that is shown past its limit, or not ruled out. */
+function dropsLeftOpen(
+  { question: { limits }, targets, readings }: Inquiry,
+  { rates, ratesByTag }: Pick<Decision, 'rates' | 'ratesByTag'>,
+): Finding[] {
+  const isPast = ({ interval, limit }: Finding) => interval !== undefined && exceeds(interval[0], limit);
+  const open = [...readings].flatMap(([gauge, reading]) => {
+    const finding = toFinding(gauge, reading);
+    return reading.status === 'within' && (isPast(finding) || (reading.isOpen && limits.mustRuleOut)) ? finding : [];
+  });
+  if (open.length > 0) return open;
+
+  // Reports show the rates over all targets. The one that lost most answers for them.
+  const gauges = targets.flatMap((target) => gaugesOf(target, limits)).filter(({ kind }) => kind === 'pass-rate-drop');
+  return [...groupBy(gauges, ({ scope }) => scope.tag)].flatMap(([tag, alike]) => {
+    const drop = (tag === undefined ? rates : ratesByTag[tag])?.drop;
+    if (!drop || !alike.some(({ limit }) => exceeds(drop.interval[0], limit))) return [];
+    const worst = alike.toSorted((one, other) => compare(other).value - compare(one).value).slice(0, 1);
+    return worst.map((gauge) => toFinding(gauge, { status: 'within', value: drop.estimate, interval: drop.interval }));
+  });
 }
 
 function weigh({
@@ -92,14 +128,6 @@ function errorDoubts(targets: readonly Target[], { maxErrors }: Limits): Doubt[]
     .filter(({ count, limit, isBlind }) => count > limit || (count > 0 && isBlind));
   if (over.length === 0) return [];
   return [{ kind: 'errors', count: sumBy(over, ({ count }) => count), limit: sumBy(over, ({ limit }) => limit) }];
-}
-
-function baseCrashed({ logs }: Target): boolean {
-  // Base may well crash on cases written for a feature that it doesn't have.
-  const known = logs.some(({ subject }) => !subject.isNew) ? logs.filter(({ subject }) => !subject.isNew) : logs;
-  const alwaysCrashed = (sides: Side[]) =>
-    sides.some(({ all }) => all.length > 0) && sides.every(({ all }) => all.every(({ status }) => status === 'crash'));
-  return alwaysCrashed(known.map(({ base }) => base)) || alwaysCrashed(known.map(({ frozen }) => frozen));
 }
 
 function decideCase(log: CaseLog): CaseDecision {

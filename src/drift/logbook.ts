@@ -1,6 +1,6 @@
 import { decide } from '../decide/decide.ts';
 import type { Decision } from '../decide/decision.ts';
-import type { Drawn } from '../decide/evidence.ts';
+import { type Drawn, isPair } from '../decide/evidence.ts';
 import type { Question } from '../decide/question.ts';
 import type { Ask, Asking, Observed, Source, Watched } from './evidence.ts';
 
@@ -40,7 +40,7 @@ export class Logbook {
     let step = deciding.next();
     while (!step.done) {
       const wanted = step.value.map(({ subject, kind }) => {
-        const sources: Source[] = kind === 'head' ? ['today'] : kind === 'base' ? ['frozen'] : ['frozen', 'today'];
+        const sources: Source[] = isPair({ kind }) ? ['frozen', 'today'] : kind === 'head' ? ['today'] : ['frozen'];
         return sources.map((source) => [cases.get(subject) as Observed, source] as const);
       });
       const outcomes = (yield* this.draw(wanted.flat())).values();

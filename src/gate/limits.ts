@@ -8,7 +8,12 @@ import type { GateSettings } from '../suite/gate-settings.ts';
 export function limitsOf(gate: GateSettings, budget: Budget, baseline?: Baseline): Limits {
   const floors = [gate.minPassRate, baseline && !baseline.targets ? baseline.passRate / 100 - gate.maxDrop : undefined];
   const set = floors.filter((floor) => floor !== undefined);
-  return { ...gate, minPassRate: set.length > 0 ? Math.max(...set) : undefined, budget: budget.calls };
+  return {
+    ...gate,
+    minPassRate: set.length > 0 ? Math.max(...set) : undefined,
+    budget: budget.calls,
+    mustRuleOut: budget.isDefault,
+  };
 }
 
 /** Words a finding against that floor as the erosion that it is, beside one against `minPassRate` if that holds too. */

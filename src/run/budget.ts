@@ -5,7 +5,7 @@ import type { Sample } from './sampler.ts';
 import type { Trial } from './trial.ts';
 
 /**
- * The default, in samples. Ruling out a drop in a noisy suite takes the fixed part, whatever its size. Clearing the
+ * The default, in samples. Ruling out a drop in a noisy suite takes the fixed part for each target, whatever its size. Clearing the
  * flaky cases that look broken takes the rest. docs/verdict.md has the measurements.
  */
 const DEFAULT_SAMPLES = { fixed: 3000, perCase: 2 };
@@ -41,12 +41,13 @@ export class Budget {
   /** Holds the whole run to `budget.usd`, where that is set. */
   readonly purse: Purse;
 
-  /** `callsByCase`: what one sample takes, for each case that is compared. */
-  constructor({ calls, usd }: GateSettings['budget'], callsByCase: readonly number[] = []) {
+  /** `callsByCase`: what one sample takes, for each case that is compared. Each of the `targets` has its own limits. */
+  constructor({ calls, usd }: GateSettings['budget'], callsByCase: readonly number[] = [], targets = 1) {
     const total = sum(callsByCase);
     const longest = callsByCase.reduce((most, one) => Math.max(most, one), 1);
     const fewest = FEWEST_SAMPLES.fixed * longest + FEWEST_SAMPLES.perCase * total;
-    const usual = DEFAULT_SAMPLES.fixed * (mean(callsByCase) ?? 1) + DEFAULT_SAMPLES.perCase * total;
+    const usual =
+      DEFAULT_SAMPLES.fixed * Math.max(1, targets) * (mean(callsByCase) ?? 1) + DEFAULT_SAMPLES.perCase * total;
     this.calls = calls ?? Math.ceil(Math.max(usual, fewest));
     this.usd = usd ?? DEFAULT_USD;
     this.fewestCalls = usd === undefined ? fewest : 0;

@@ -12,16 +12,22 @@ const MARGIN = 2;
  * of the money might not cover. Stored samples count like new ones.
  */
 export class Purse {
-  spent = 0;
   /** How many samples it gave out, and how many it refused. */
   drawn = 0;
   refused = 0;
+  #ofSamples = 0;
+  #paid = 0;
   #dearest = 0;
   #underWay = 0;
   readonly #counted = new Set<string>();
   readonly #waiting: ((isAdmitted: boolean) => void)[] = [];
 
-  constructor(private limit: number | undefined) {}
+  constructor(public limit: number | undefined) {}
+
+  /** Replies that were of no use are paid for, but are in no sample. */
+  get spent(): number {
+    return Math.max(this.#ofSamples, this.#paid);
+  }
 
   get shareLeft(): number {
     return this.limit ? Math.max(0, 1 - this.spent / this.limit) : 1;
@@ -57,8 +63,8 @@ export class Purse {
   #count({ answer, judged }: Sample, { conversation }: Trial, { usage }: Sampler): void {
     const turns = 1 + (conversation?.turns.length ?? 0);
     const price = turns * (answer?.usd ?? 0) + sumBy(judged, ({ usd = 0 }) => usd);
-    // Replies that were of no use are paid for, but are in no sample.
-    this.spent = Math.max(this.spent + price, this.#underWay === 1 || price === 0 ? usage.costUsd : 0);
+    this.#ofSamples += price;
+    this.#paid = usage.costUsd;
     this.#dearest = Math.max(this.#dearest, price, usage.costUsd / (this.drawn + this.#underWay));
   }
 

@@ -40,8 +40,8 @@ it('lets a confirmed block outrank errors', () => {
 it.each([
   [1, 'crash', 'broken', 'block'],
   [0, 'crash', 'broken', 'block'],
-  ['crash', 'crash', 'ungraded', 'undecided'],
-  ['crash', 0, 'ungraded', 'undecided'],
+  ['crash', 'crash', 'failing', 'pass'],
+  ['crash', 0, 'failing', 'pass'],
   ['crash', 1, 'fixed', 'pass'],
 ])('takes base %s and head %s for %s', (was, now, state, verdict) => {
   const run = gate([...cases(1, was, now), ...cases(9, 1, 1)]);

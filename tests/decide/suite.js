@@ -5,7 +5,8 @@ import { rankOf } from '../../src/support/numbers.ts';
 
 /**
  * Cases are written as `{ was, now, ...subject }`. A side is a pass probability, a status, an outcome, or a function
- * from the draw's index and a random number to one of those. `frozenWas` is the baseline's commit.
+ * from the draw's index and a random number to one of those. `frozenWas` is the baseline's commit, and
+ * `stored` is base when its sample went into the store.
  */
 export function cases(count, was, now, rest = {}) {
   return Array.from({ length: count }, () => ({ was, now, ...rest }));
@@ -39,7 +40,8 @@ export function gateSubjects(subjects, limits = {}, { seed = 1, isWaived, errors
       return errorsAt?.(random()) ? { status: 'error' } : outcomeOf(behaviour, index, luck, kind);
     };
     const drawn = { base: side(kind === 'frozen-pair' ? subject.frozenWas : subject.was), head: side(subject.now) };
-    return kind === 'head' || kind === 'base' ? { [kind]: drawn[kind] } : drawn;
+    if (kind === 'base' && 'stored' in subject) return { base: side(subject.stored), isEarlier: true };
+    return kind.endsWith('pair') ? drawn : kind === 'head' ? { head: drawn.head } : { base: drawn.base };
   });
   return { ...run.decision, ...run, question, kinds: run.decision.findings.map(({ kind }) => kind) };
 }
