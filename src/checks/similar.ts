@@ -15,6 +15,7 @@ function similarCheck(
   return {
     isJudged: true,
     embeds: true,
+    judgeCalls: (value) => 1 + asList(value).length,
     compile(assertion) {
       const texts = textsOf(assertion);
       const threshold = assertion.threshold ?? 0.75;

@@ -75,7 +75,7 @@ export interface Rates {
   cases: number;
   base?: number;
   head?: number;
-  /** Base less head, with a confidence interval. */
+  /** Base less head, with a confidence interval. Cases that the change leaves alone count as no drop. */
   drop?: { estimate: number; interval: Interval };
 }
 

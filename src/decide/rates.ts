@@ -4,6 +4,7 @@ import type { CaseLog } from './case-log.ts';
 import { estimateDrop, intervalOf } from './comparison.ts';
 import type { Interval, Rates } from './decision.ts';
 import type { Gauge } from './gauges.ts';
+import { luckOf } from './luck.ts';
 import { PASS } from './measure.ts';
 import { byText, type Target } from './question.ts';
 import type { DropReading } from './survey.ts';
@@ -14,6 +15,7 @@ type Readings = ReadonlyMap<Gauge, DropReading>;
 export function ratesOf(
   targets: readonly Target[],
   readings: Readings,
+  bestOf?: number,
 ): { rates: Rates; ratesByTag: Record<string, Rates> } {
   const measured = targets.flatMap(({ logs }) =>
     logs.filter((log) => log.isRated && (!log.isSkipped || log.base.record)),
@@ -22,10 +24,16 @@ export function ratesOf(
   const logs = compared.length > 0 ? compared : measured;
   const tagged = logs.flatMap((log) => [...new Set(log.subject.tags)].map((tag) => ({ tag, log })));
   const byTag = [...groupBy(tagged, ({ tag }) => tag)].sort(([one], [other]) => byText(one, other));
+  const undrawn = targets.flatMap(({ logs }) => logs.filter((log) => log.isRated && log.isSkipped && !log.base.record));
+  const undrawnByTag = groupBy(
+    undrawn.flatMap(({ subject }) => [...new Set(subject.tags)]),
+    (tag) => tag,
+  );
   const surveys = [...readings].filter(([{ kind }, { levels }]) => kind === 'pass-rate-drop' && levels);
   const surveysOf = (tag?: string) => surveys.filter(([{ scope }]) => scope.tag === tag).map(([, reading]) => reading);
   const ratesOfTag = (members: readonly CaseLog[], tag?: string): Rates => {
-    const rates = ratesOver(members, [...surveysOf(tag), ...surveysOf()]);
+    const unchanged = tag === undefined ? undrawn.length : (undrawnByTag.get(tag)?.length ?? 0);
+    const rates = ratesOver(members, [...surveysOf(tag), ...surveysOf()], unchanged, bestOf);
     const isConfirmed = [...readings].some(
       ([{ kind, scope }, { status }]) => kind === 'pass-rate-drop' && scope.tag === tag && status === 'over',
     );
@@ -48,7 +56,13 @@ export function ratesOf(
   };
 }
 
-function ratesOver(logs: readonly CaseLog[], surveys: readonly DropReading[]): Rates {
+/** The drop is over the `unchanged` cases too, as the limit is, although their own rate is not known. */
+function ratesOver(
+  logs: readonly CaseLog[],
+  surveys: readonly DropReading[],
+  unchanged: number,
+  bestOf?: number,
+): Rates {
   const cases = logs.length;
   const rows = logs.map((log) => {
     const head = log.isUngraded ? undefined : log.head.fairLevel(PASS);
@@ -69,16 +83,18 @@ function ratesOver(logs: readonly CaseLog[], surveys: readonly DropReading[]): R
   if (rows.some(({ hasHead }) => hasHead)) rates.head = rate('head');
   if (rates.base === undefined || rates.head === undefined) return rates;
 
-  const estimate = rates.base - rates.head;
+  const total = cases + unchanged;
+  const estimate = (rates.base - rates.head) * (cases / total);
   const whole = surveys.find(({ levels }) => levels?.size === cases && logs.every((log) => levels.has(log)));
   // What a confirmed case lost is no noise.
   const { error } = estimateDrop(
     rows.filter(({ isConfirmed }) => !isConfirmed),
-    cases,
+    total,
   );
   const [low, high] = whole?.interval ?? intervalOf({ value: estimate, error });
-  // An ungraded case may have lost nothing.
-  const unknown = sumBy(rows, ({ hasHead, base }) => (hasHead ? 0 : base.mean)) / cases;
+  // An ungraded case may have lost nothing, and a record that is the best of many runs is too high.
+  const recorded = logs.map(({ subject }) => subject).filter(({ base }) => base === 'recorded');
+  const unknown = sumBy(rows, ({ hasHead, base }) => (hasHead ? 0 : base.mean)) / total + luckOf(recorded, bestOf);
   const interval: Interval = [Math.max(-1, Math.min(low, estimate) - unknown), Math.max(high, estimate)];
   return { ...rates, drop: { estimate, interval } };
 }

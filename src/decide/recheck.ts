@@ -19,7 +19,7 @@ const GOOD_SCORE = 0.8;
 const GOOD_SCORES_REDRAWN = 12;
 /** In standard errors: the rise that earns a second redraw, and the rise that sets a record aside. */
 const LIKELY_RISE = 1.3;
-const CLEAR_RISE = 2.2;
+const CLEAR_RISE = 2;
 /** So many fresh samples in a row outweigh the record of one case. */
 const SAMPLES_TO_OVERRULE = 4;
 
@@ -52,7 +52,10 @@ export function* recheckBase(targets: readonly Target[], gauges: readonly Gauge[
 
   const disputed = targets
     .flatMap(({ logs }) => logs)
-    .filter((log) => restsOnRecord(log) && log.base.fresh.length > 0 && log.base.fresh.every((one) => disputes(one, log, measures)));
+    .filter(
+      (log) =>
+        restsOnRecord(log) && log.base.fresh.length > 0 && log.base.fresh.every((one) => disputes(one, log, measures)),
+    );
   yield* together(disputed.map((log) => settleDispute(log, measures, ledger)));
 }
 
@@ -86,7 +89,7 @@ function* hasRisen(gauge: Gauge, measures: readonly Measure[], ledger: Ledger): 
   const again = once.map((log): Request => ({ log, kind: 'fresh-base' }));
   if (exceeds(sumBy(again, costOf), ledger.left / 3)) return true;
   yield* ledger.draw(again);
-  return riseOf(gauge, measures) >= (CLEAR_RISE + LIKELY_RISE) / 2;
+  return riseOf(gauge, measures) >= CLEAR_RISE;
 }
 
 /** In standard errors, or 0 where it is too small to matter. */

@@ -3,10 +3,11 @@ import { groupBy } from '../support/values.ts';
 import { blindness } from './blind.ts';
 import type { CaseLog } from './case-log.ts';
 import { compare } from './comparison.ts';
-import type { CaseDecision, CaseState, Decision, Doubt, Finding } from './decision.ts';
+import type { CaseDecision, CaseState, Decision, Doubt, Finding, Interval } from './decision.ts';
 import { looksFixed } from './fixes.ts';
 import { type Gauge, gaugesOf, toFinding } from './gauges.ts';
 import { allowedCases, exceeds, type Limits } from './limits.ts';
+import { luckOf } from './luck.ts';
 import { PASS } from './measure.ts';
 import { byText, hasSomethingToGate, type Question, type Target } from './question.ts';
 import { ratesOf } from './rates.ts';
@@ -36,7 +37,7 @@ export function conclude(inquiry: Inquiry): Decision {
   // Beside a block, an unconfirmed mean changes nothing, and listing it lets one waiver accept the whole change.
   findings.push(...suspected.filter((finding) => finding.kind !== 'regression' && (blocks || !counts(finding))));
 
-  const rates = ratesOf(targets, readings);
+  const rates = ratesOf(targets, readings, question.bestOf);
   const blind = targets.flatMap((target) => blindness(target, readings) ?? []);
   const doubts = errorDoubts(targets, limits);
   if (!hasSomethingToGate(question)) doubts.push({ kind: 'nothing-to-gate' });
@@ -63,13 +64,18 @@ export function conclude(inquiry: Inquiry): Decision {
 
 /** The drops that bar a pass although no test confirmed them: one that is shown past its limit, or not ruled out. */
 function dropsLeftOpen(
-  { question: { limits }, targets, readings }: Inquiry,
+  { question: { limits, bestOf }, targets, readings }: Inquiry,
   { rates, ratesByTag }: Pick<Decision, 'rates' | 'ratesByTag'>,
 ): Finding[] {
-  const isPast = ({ interval, limit }: Finding) => interval !== undefined && exceeds(interval[0], limit);
+  const isPast = ({ members, limit }: Gauge, [least = 0]: Interval | [] = []) => {
+    const recorded = members.map(({ subject }) => subject).filter(({ base }) => base === 'recorded');
+    return exceeds(least, limit + luckOf(recorded, bestOf));
+  };
   const open = [...readings].flatMap(([gauge, reading]) => {
-    const finding = toFinding(gauge, reading);
-    return reading.status === 'within' && (isPast(finding) || (reading.isOpen && limits.mustRuleOut)) ? finding : [];
+    const { status, interval, isOpen } = reading;
+    return status === 'within' && (isPast(gauge, interval) || (isOpen && limits.mustRuleOut))
+      ? toFinding(gauge, reading)
+      : [];
   });
   if (open.length > 0) return open;
 

@@ -1,7 +1,5 @@
-import type { Subject } from '../decide/evidence.ts';
 import type { Limits, ScopeLimits } from '../decide/limits.ts';
-import { sumBy } from '../support/numbers.ts';
-import { groupBy } from '../support/values.ts';
+import { luckOf } from '../decide/luck.ts';
 import type { Observed } from './evidence.ts';
 
 /**
@@ -9,21 +7,9 @@ import type { Observed } from './evidence.ts';
  * So each limit on a drop grows by the luck to expect, which is nothing where no case is flaky.
  */
 export function withRoomForLuck(limits: Limits, all: readonly Observed[], bestOf: number): Limits {
-  // A bound on the expected maximum of that many normal draws, and a fifth more:
-  // lucky counts understate their own spread.
-  const errors = 1.2 * Math.sqrt(2 * Math.log(bestOf));
-  const errorOf = (subjects: readonly Subject[]): number => {
-    const records = subjects.flatMap(({ record }) => record ?? []);
-    const variance = sumBy(
-      records,
-      ({ passes, samples }) => (passes * (samples - passes)) / (samples ** 2 * Math.max(1, samples - 1)),
-    );
-    return Math.sqrt(variance) / (records.length || 1);
-  };
   const widened = <Scope extends ScopeLimits>(scope: Scope, tag?: string): Scope => {
     const subjects = all.map(({ subject }) => subject).filter(({ tags }) => tag === undefined || tags.includes(tag));
-    const error = Math.max(0, ...[...groupBy(subjects, ({ target }) => target).values()].map(errorOf));
-    return scope.maxDrop === undefined ? scope : { ...scope, maxDrop: scope.maxDrop + errors * error };
+    return scope.maxDrop === undefined ? scope : { ...scope, maxDrop: scope.maxDrop + luckOf(subjects, bestOf) };
   };
   const tags = Object.entries(limits.tags).map(([tag, own]) => [tag, widened(own, tag)]);
   return { ...widened(limits), tags: Object.fromEntries(tags) };

@@ -7,8 +7,9 @@ import { warningsOf } from '../run/warnings.ts';
 import { caseIn } from '../suite/framing.ts';
 import { promptName } from '../suite/targets.ts';
 import { lineOf } from '../support/locate.ts';
-import { mean } from '../support/numbers.ts';
+import { mean, sumBy } from '../support/numbers.ts';
 import { relativePath } from '../support/paths.ts';
+import type { Problem } from '../support/problems.ts';
 import { ignoringErrors } from '../support/values.ts';
 import { ANSWER_KEPT, excerpt } from '../text/excerpt.ts';
 import type { Drawer } from './drawing.ts';
@@ -40,6 +41,7 @@ export async function describe(
     return { name: testCase.name, vars: ownVars(testCase), base, head, earlierAnswer: earlier.get(subject) };
   });
   await locateWorst(summary.cases, gate);
+  const { unresolved } = decision;
   const isUnchanged = plan.entries.every(({ subject }) => subject.base === 'same');
   return {
     ...summary,
@@ -50,8 +52,13 @@ export async function describe(
     flags: flagsOfRun(gate.context.options),
     baseline: reference.describe(),
     maxDrop: gate.question.limits.maxDrop,
-    warnings: await warningsOf(suite, sampler, [...sides.warnings, ...reference.warnings]),
-    unresolved: decision.unresolved && inCallsAndDollars(decision.unresolved, gate, drawer),
+    warnings: await warningsOf(suite, sampler, [
+      ...sides.warnings,
+      ...reference.warnings,
+      ...budgetWarnings(gate, drawer),
+    ]),
+    unresolved: unresolved && { drop: unresolved.drop, ...inCallsAndDollars(unresolved.budget, gate, drawer) },
+    neededBudget: neededBudget(decision, gate, drawer),
     subset: subset.length > 0 ? { tags: subset, leftOut: plan.leftOut } : undefined,
     prompts: promptChanges(gate),
     yardstick: await yardstickChanges(sides, plan),
@@ -73,9 +80,9 @@ async function earlierAnswers({ plan, sampler }: Gate, drawer: Drawer): Promise<
   return answers;
 }
 
-async function locateWorst(cases: CaseReport[], { sides }: Gate): Promise<void> {
+async function locateWorst(cases: CaseReport[], { sides, plan }: Gate): Promise<void> {
   for (const report of cases.slice(0, CASES_LOCATED).filter(looksWorse)) {
-    const origin = caseIn(sides.head.suite, report.id)?.origin;
+    const origin = (caseIn(sides.head.suite, report.id) ?? plan.edits.get(report.id)?.after)?.origin;
     if (!origin) continue;
     report.file = relativePath(sides.change?.root ?? sides.head.suite.workspace.cwd, origin.source.path);
     if (origin.line !== undefined || origin.source.text.length <= LARGEST_FILE_LOCATED)
@@ -83,16 +90,44 @@ async function locateWorst(cases: CaseReport[], { sides }: Gate): Promise<void> 
   }
 }
 
-function inCallsAndDollars(
-  { drop, budget }: NonNullable<Decision['unresolved']>,
-  { plan }: Gate,
-  drawer: Drawer,
-): GateResult['unresolved'] {
+function inCallsAndDollars(allowance: number, { plan, round }: Gate, drawer: Drawer): { calls: number; usd?: number } {
   const changed = plan.entries.filter(({ subject }) => subject.base !== 'same');
-  const samples = budget / (mean(changed.map(({ subject }) => subject.drawCost)) ?? 1);
-  const price = meanPrice(changed.flatMap(({ subject }) => drawer.evidenceOf(subject).prices));
+  const samples = (round.size * allowance) / (mean(changed.map(({ subject }) => subject.drawCost)) ?? 1);
+  const price = meanPrice(pricesOf(plan, drawer));
   const calls = Math.ceil(samples * (mean(changed.map(({ head }) => callsOf(head))) ?? 1));
-  return { drop, calls, usd: price === undefined ? price : price * samples };
+  return { calls, usd: price === undefined ? price : price * samples };
+}
+
+function pricesOf({ entries }: Gate['plan'], drawer: Drawer): (number | undefined)[] {
+  return entries.flatMap(({ subject }) => drawer.evidenceOf(subject).prices);
+}
+
+/** The limits that are too low, each raised to what is likely to do. */
+function neededBudget(decision: Decision, gate: Gate, drawer: Drawer): GateResult['neededBudget'] {
+  const { budget, plan } = gate;
+  const { spent, drawn, refused, limit = 0 } = budget.purse;
+  // Twice the cost of the samples that were asked for leaves room to confirm.
+  if (decision.doubts.some(({ kind }) => kind === 'over-budget'))
+    return { usd: roundedUp(2 * Math.max(limit, (spent / drawn) * (drawn + refused))) };
+  if (decision.neededBudget === undefined) return undefined;
+  const { calls, usd } = inCallsAndDollars(decision.neededBudget, gate, drawer);
+  const inAll = usd && usd + sumBy(pricesOf(plan, drawer), (price) => price ?? 0);
+  return {
+    calls: calls > budget.calls ? roundedUp(calls) : undefined,
+    usd: inAll && inAll > budget.usd ? roundedUp(inAll) : undefined,
+  };
+}
+
+/** To two digits. */
+function roundedUp(value: number): number {
+  const step = 10 ** (Math.floor(Math.log10(value)) - 1);
+  return Number((Math.ceil(value / step) * step).toPrecision(2));
+}
+
+function budgetWarnings({ budget, plan }: Gate, drawer: Drawer): Problem[] {
+  if (budget.purse.limit === undefined || !pricesOf(plan, drawer).includes(undefined)) return [];
+  const message = 'gate.budget.usd does not count the calls whose price is unknown.';
+  return [{ message, fix: 'Give the provider a price, or set gate.budget.calls.' }];
 }
 
 function promptChanges({ plan, sides }: Gate): PromptChange[] {

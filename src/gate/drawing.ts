@@ -1,4 +1,5 @@
 import { ungraded } from '../checks/grade.ts';
+import type { Decision } from '../decide/decision.ts';
 import { drive } from '../decide/drive.ts';
 import type { Draw, Drawing, Drawn, Outcome, Subject } from '../decide/evidence.ts';
 import { type Budget, callsOf, meanPrice, priceOf } from '../run/budget.ts';
@@ -7,6 +8,7 @@ import type { Sample, Sampler, Slot } from '../run/sampler.ts';
 import type { Trial } from '../run/trial.ts';
 import { getOrAdd } from '../support/values.ts';
 import { similarity } from '../text/similarity.ts';
+import { FreshBases, slotOfComparison } from './fresh-bases.ts';
 import type { Planned } from './plan.ts';
 import type { Reference } from './reference.ts';
 import type { SampleReport } from './result.ts';
@@ -41,11 +43,15 @@ export interface DrawingSetting {
 export class Drawer {
   readonly #planned: Map<Subject, Planned>;
   readonly #evidence = new Map<Subject, Evidence>();
+  readonly #freshBases: FreshBases;
 
   constructor(
     entries: readonly Planned[],
     readonly setting: DrawingSetting,
+    /** The samples that the store does not keep, by trial and slot, so that this run asks for none of them twice. */
+    private readonly unkept = new Map<Trial, Map<Slot, Sample>>(),
   ) {
+    this.#freshBases = new FreshBases(setting.sampler, setting.round);
     this.#planned = new Map(entries.map((planned) => [planned.subject, planned]));
     for (const planned of entries) this.#reprice({ planned, prices: [] });
   }
@@ -56,8 +62,21 @@ export class Drawer {
     return getOrAdd(this.#evidence, subject, () => ({ planned, base: [], head: [], prices: [], asked: {} }));
   }
 
-  run<Result>(drawing: Drawing<Result>): Promise<Result> {
-    return drive(drawing, (draws) => this.draw(draws));
+  /** For a second decision on the same samples. */
+  again(): Drawer {
+    return new Drawer([...this.#planned.values()], this.setting, this.unkept);
+  }
+
+  async run(deciding: Drawing<Decision>): Promise<Decision> {
+    const decision = await drive(deciding, (draws) => this.draw(draws));
+    const { budget } = this.setting;
+    const { refused, spent, limit = 0 } = budget.purse;
+    const budgetLeft = budget.affordable(decision.budgetLeft ?? 0);
+    if (refused === 0) return { ...decision, budgetLeft };
+    // A block that was confirmed in time stands. Any other doubt may come from the samples that were refused.
+    if (decision.verdict === 'block') return { ...decision, doubts: [], budgetLeft: 0 };
+    const doubts: Decision['doubts'] = [{ kind: 'over-budget', spent, limit }];
+    return { ...decision, verdict: 'undecided', doubts, unresolved: undefined, budgetLeft: 0 };
   }
 
   /** Slots are given out, and samples filed, in the order of the requests: concurrency can't change what is decided. */
@@ -71,15 +90,22 @@ export class Drawer {
     const results = await this.setting.sampler.each(requests, async ({ evidence, kind, index }) => ({
       evidence,
       kind,
+      index,
       ...(await this.#take(evidence.planned, kind, index)),
     }));
-    return results.map(({ evidence, kind, base, head }) => {
+    const firsts = requests.flatMap(({ evidence, kind, index }) =>
+      kind === 'base' && index === 0 ? evidence.planned : [],
+    );
+    await this.#freshBases.save(firsts);
+    const fresh = await this.#freshBases.among(firsts);
+    return results.map(({ evidence, kind, index, base, head }) => {
       // The frozen commit's answers are not base's, but its failures to answer must be seen.
       if (base && (kind !== 'frozen-pair' || base.report.answer === undefined)) evidence.base.push(base.report);
       if (head) evidence.head.push(head.report);
       for (const taken of [base, head]) if (taken?.report.answer !== undefined) evidence.prices.push(taken.price);
       this.#reprice(evidence);
-      return { base: base?.outcome, head: head?.outcome };
+      const isEarlier = kind === 'base' && !(index === 0 && fresh.has(evidence.planned));
+      return { base: base?.outcome, head: head?.outcome, isEarlier };
     });
   }
 
@@ -93,20 +119,28 @@ export class Drawer {
       return { base: this.#taken({ grade, isCached: false, judged: [] }) };
     }
     if (kind === 'base') return { base: await this.#sample(planned, base, index) };
-
-    // Named after both sides, a pair is fresh for this comparison and is replayed as a pair.
-    const slot = `${kind} ${base.key} ${head.key} ${head.edition} ${planned.subject.case} ${index}`;
+    const slot = slotOfComparison(kind, planned, index, base);
+    if (kind === 'fresh-base') return { base: await this.#sample(planned, base, slot) };
     const [before, after] = await Promise.all([this.#sample(planned, base, slot), this.#sample(planned, head, slot)]);
     return { base: before, head: after };
   }
 
   async #sample({ base, subject }: Planned, trial: Trial, slot: Slot): Promise<Taken> {
-    const { sampler, round, measuresDrift } = this.setting;
-    const sample = decisiveOf(await Promise.all(slotsOf(slot, round).map((one) => sampler.draw(trial, one))), round);
+    const { round, measuresDrift } = this.setting;
+    const sample = decisiveOf(await Promise.all(slotsOf(slot, round).map((one) => this.#drawOne(trial, one))), round);
     if (!measuresDrift || !base || !sample.answer || subject.base !== 'runnable') return this.#taken(sample);
-    const first = await sampler.draw(base, 0);
+    const first = await this.#drawOne(base, 0);
     if (!first.answer) return this.#taken(first.grade.status === 'error' ? first : sample);
     return this.#taken(sample, similarity(first.answer.output, sample.answer.output));
+  }
+
+  async #drawOne(trial: Trial, slot: Slot): Promise<Sample> {
+    const { sampler, budget } = this.setting;
+    const sample = this.unkept.get(trial)?.get(slot) ?? (await budget.purse.draw(sampler, trial, slot));
+    if (!sample.answer || sample.grade.status === 'error')
+      getOrAdd(this.unkept, trial, () => new Map()).set(slot, sample);
+    this.#freshBases.note(trial, slot, sample);
+    return sample;
   }
 
   #taken(sample: Sample, likeness?: number): Taken {

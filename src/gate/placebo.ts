@@ -10,7 +10,8 @@ import { looksWorse } from '../decide/decision.ts';
 import { exceeds } from '../decide/limits.ts';
 import { trialOn } from '../run/case-versions.ts';
 import { sumBy } from '../support/numbers.ts';
-import { Drawer } from './drawing.ts';
+import type { Drawer } from './drawing.ts';
+import { slotOfComparison } from './fresh-bases.ts';
 import type { Gate } from './gate.ts';
 import { JITTERS, withJitter } from './jitter.ts';
 
@@ -38,15 +39,15 @@ export async function excuseBrittle(gate: Gate, drawer: Drawer, decision: Decisi
 
   const placebo = new Placebo(gate, drawer, decision.budgetLeft ?? 0);
   const loss = await placebo.lossIfBrittle(flipped, compared);
-  if (loss === undefined) return { ...decision, budgetLeft: placebo.budgetLeft };
+  if (loss === undefined) return { ...decision, budgetLeft: gate.budget.affordable(placebo.budgetLeft) };
 
   // The other cases were not looked at closely, since the verdict seemed clear. Now it depends on them.
   const isBrittle = ({ kind, target, case: id }: Pick<Finding, 'kind' | 'target' | 'case'>): boolean =>
     kind === 'regression' && flipped.some(({ subject }) => subject.case === id && subject.target === target);
   const limits = { ...question.limits, budget: placebo.budgetLeft };
-  const rest = await new Drawer(gate.plan.entries, drawer.setting).run(
-    decide({ ...question, limits, isWaived: (finding) => isBrittle(finding) || waivers.excuses(finding) }),
-  );
+  const rest = await drawer
+    .again()
+    .run(decide({ ...question, limits, isWaived: (finding) => isBrittle(finding) || waivers.excuses(finding) }));
   const casesLost = loss + (rest.rates.drop?.estimate ?? 0) * rest.rates.cases;
   const casesOfTarget = compared.length / new Set(compared.map(({ subject }) => subject.target)).size;
   if (rest.verdict !== 'pass' || exceeds(casesLost / casesOfTarget, limits.maxDrop))
@@ -56,6 +57,8 @@ export async function excuseBrittle(gate: Gate, drawer: Drawer, decision: Decisi
     ...decision,
     verdict: 'pass',
     findings: rest.findings.filter((finding) => !isBrittle(finding)),
+    rates: rest.rates,
+    ratesByTag: rest.ratesByTag,
     unresolved: rest.unresolved,
     cases: decision.cases.map((decided) => (flipped.includes(decided) ? { ...decided, state: 'brittle' } : decided)),
   };
@@ -115,15 +118,17 @@ class Placebo {
 
   /** Under how many jitters a side passes. NaN where a sample is missing, so that every comparison with it fails. */
   async #passes({ subject }: CaseDecision, name: 'base' | 'head'): Promise<number> {
-    const { sides, sampler } = this.gate;
+    const { sides, sampler, budget } = this.gate;
     const { planned } = this.drawer.evidenceOf(subject);
     const [side, target] = [sides[name], planned[name]?.target];
     const cost = subject.drawCost * JITTERS.length;
     if (!side || !target || exceeds(cost, this.budgetLeft)) return Number.NaN;
     this.budgetLeft -= cost;
+    // A failure of base is what excuses head here, so it must not come from an earlier comparison.
+    const slot = slotOfComparison('placebo', planned, 0);
     const statuses = await sampler.each(JITTERS, async (jitter) => {
       const trial = await trialOn(side, withJitter(target, jitter), planned.borrowed);
-      return trial && (await sampler.draw(trial, 0)).grade.status;
+      return trial && (await budget.purse.draw(sampler, trial, slot)).grade.status;
     });
     return sumBy(statuses, (status) => (status === 'pass' ? 1 : status === 'fail' ? 0 : Number.NaN));
   }

@@ -21,7 +21,7 @@ export async function trialsAtTag({ plan, reference }: Gate): Promise<{ planned:
 
 export async function screenTag(gate: Gate): Promise<void> {
   await gate.sampler.each(await trialsAtTag(gate), async ({ planned, trial }) => {
-    const { grade, answer } = await gate.sampler.draw(trial, 0);
+    const { grade, answer } = await gate.budget.purse.draw(gate.sampler, trial, 0);
     // Without an answer, assume the best of the tag: that raises suspicion, and the pairs then show the fault.
     planned.subject.frozen = answer && grade.status !== 'error' ? tallyOf([grade]) : { samples: 1, passes: 1 };
   });

@@ -67,7 +67,7 @@ it('keeps to the budget, asks for nothing impossible, and reports only numbers',
       expect(costs.reduce((a, b) => a + b, 0)).toBeLessThanOrEqual(question.limits.budget);
       expect(batches.every((batch) => batch.length > 0)).toBe(true);
       for (const { subject, kind } of batches.flat()) {
-        if (kind === 'base' || kind === 'pair') expect(subject.base).toBe('runnable');
+        if (kind.endsWith('base') || kind === 'pair') expect(subject.base).toBe('runnable');
         if (kind === 'frozen-pair') expect(subject.frozen).toBeDefined();
       }
       expect(JSON.stringify([findings, rates, doubts])).not.toContain('null');

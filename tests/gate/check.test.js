@@ -178,14 +178,14 @@ describe('check', () => {
       .write({ 'prompt.txt': HARMLESS })
       .run(['check', '--dry-run'], { env: { OPENAI_API_KEY: '' } });
     expect(code).toBe(0);
-    expect(stdout).toMatch(/20 calls.*about \$0\.00\d+.*\n.*2000 calls or \$5/);
+    expect(stdout).toMatch(/20 calls.*from \$0\.000\d+ .* to \$0\.\d+.*\n.*at most \d+ calls and \$\d+/);
     expect(model.requests).toEqual([]);
   });
 
   it.each([
     ['calls', { calls: 40 }, 'openai:gpt-4o-mini-2024-07-18', 40],
-    ['dollars', { usd: 0.0003 }, 'openai:gpt-4o-mini-2024-07-18', 50],
-    ['calls at an unknown price', {}, 'openai:unlisted', 300],
+    ['dollars', { usd: 0.00102 }, 'openai:gpt-4o-mini-2024-07-18', 50],
+    ['calls at an unknown price', { calls: 300 }, 'openai:unlisted', 300],
   ])('keeps to a budget of %s', async (_, budget, provider, most) => {
     const random = seededRandom(5);
     const answer = (prompt) => (random() < (prompt.includes('Please') ? 0.45 : 0.55) ? 'right' : 'no');

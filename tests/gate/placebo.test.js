@@ -18,7 +18,7 @@ describe('the placebo', () => {
     const { code, stdout, result } = await repo.write(REWORDED).report(['check']);
     expect(code).toBe(0);
     expect(stdout).toMatch(/brittle.*c7/);
-    expect(result).toMatchObject({ findings: [], counts: { brittle: 1 }, passRate: { base: 1, head: 0.95 } });
+    expect(result).toMatchObject({ findings: [], counts: { brittle: 1 }, passRate: { base: 1, head: 1 } });
     expect((await repo.report(['check'])).result).toMatchObject({ verdict: 'pass', usage: { calls: 0 } });
   });
 

@@ -45,13 +45,14 @@ const en = {
   nextOnDoubts(result: Undecided): string | undefined {
     const line = budgetLine(result);
     const raise = line ? `Set "${line}" in the config on the target branch` : 'Raise gate.budget on the target branch';
-    const mend = 'Read the answers: a key, a service or a data file may be missing. Mend that and run it again.';
+    const mend =
+      'Read the answers: a key, a service or a data file may be missing. Mend that and run it again, with --no-cache if it shows the same answers.';
     const steps: Partial<Record<Doubt['kind'], string>> = {
       'over-budget': `${raise}; finished calls are not paid for twice.`,
       'base-crashed': 'If base needs a build or other dependencies, give the provider a "setup" command.',
       errors: 'Run it again once the cause is gone; finished calls are not paid for twice.',
       'no-pass': `${mend} If the answers are as expected, add a case that passes.`,
-      'both-fail': `${mend} If they fail for good, record that on the default branch with: evalatch baseline --reason "…"`,
+      'both-fail': `${mend} If they fail for good, record that on the default branch with: evalatch baseline --no-cache --reason "…"`,
       inconclusive: `${raise}, or accept it with: evalatch waive --reason "…"`,
     };
     const kind = mostUrgent(result);
@@ -85,13 +86,13 @@ const zh: typeof en = {
   nextOnDoubts(result) {
     const line = budgetLine(result);
     const raise = line ? `请在目标分支的配置中设置 "${line}"` : '请在目标分支上调高 gate.budget';
-    const mend = '请查看回答：可能缺少密钥、服务或数据文件。排除原因后重新运行。';
+    const mend = '请查看回答：可能缺少密钥、服务或数据文件。排除原因后重新运行；如果回答没有变化，请加上 --no-cache。';
     const steps: Partial<Record<Doubt['kind'], string>> = {
       'over-budget': `${raise}；已完成的调用不会重复计费。`,
       'base-crashed': '如果目标分支需要构建或其他依赖，请为 provider 设置 "setup" 命令。',
       errors: '排除原因后重新运行；已完成的调用不会重复计费。',
       'no-pass': `${mend}如果回答本就如此，请添加一条能通过的用例。`,
-      'both-fail': `${mend}如果这些用例确已无法通过，请在默认分支上执行：evalatch baseline --reason "…"`,
+      'both-fail': `${mend}如果这些用例确已无法通过，请在默认分支上执行：evalatch baseline --no-cache --reason "…"`,
       inconclusive: `${raise}；或执行：evalatch waive --reason "…"`,
     };
     const kind = mostUrgent(result);

@@ -3,6 +3,7 @@
 import { blame } from './blame.ts';
 import { demo } from './demo.ts';
 import { doubts } from './doubts.ts';
+import { estimate } from './estimate.ts';
 import { forge } from './forge.ts';
 import { gate } from './gate.ts';
 import { page } from './page.ts';
@@ -17,6 +18,7 @@ export function messagesIn(lang: Language) {
     ...demo[lang],
     ...gate[lang],
     ...doubts[lang],
+    ...estimate[lang],
     ...shard[lang],
     ...blame[lang],
     ...page[lang],
