@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { Budget } from '../../src/run/budget.ts';
 import { cases, gate, record, reds, scored } from './suite.js';
 
 const ANY_CASES = { maxRegressions: { share: 1 } };
@@ -102,7 +103,8 @@ describe('pass-rate-drop', () => {
 
   it('finds a loss that only flaky cases carry', () => {
     const specs = [...cases(50, 1, 1, record(5)), ...cases(50, 0.6, 0.46, record(3))];
-    expect(reds(100, (seed) => gate(specs, {}, { seed }))).toBeGreaterThanOrEqual(75);
+    const limits = { budget: new Budget({}, Array(100).fill(1)).calls, mustRuleOut: true };
+    expect(reds(100, (seed) => gate(specs, limits, { seed }))).toBeGreaterThanOrEqual(80);
   });
 
   it("says what it could not rule out where base can't be run", () => {
