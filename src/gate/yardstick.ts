@@ -11,12 +11,16 @@ import { caseIn } from '../suite/framing.ts';
 import type { Case, Suite } from '../suite/suite.ts';
 import { relativePath } from '../support/paths.ts';
 import { asText, canonicalJson, getOrAdd, isFields } from '../support/values.ts';
+import { loosens } from './loosening.ts';
 import type { Plan } from './plan.ts';
 import type { RuleFinding, YardstickChange } from './result.ts';
 import type { Sides } from './sides.ts';
 
 /** `file` is on the side that has it. */
 type Change = Omit<YardstickChange, 'authors' | 'file'> & { file?: [side: Side, path: string | undefined] };
+
+/** A tag with no limit under it still keeps its cases from being excused as brittle. */
+const BARE_TAG = '{}';
 
 export async function yardstickChanges({ base, head, change }: Sides, plan: Plan): Promise<YardstickChange[]> {
   if (!base || !change || base === head) return [];
@@ -74,7 +78,10 @@ function gateChanges(base: Suite, head: Suite): Change[] {
         name,
         from: settingText(name, from),
         to: settingText(name, to),
-        isLoosening: loosens(name, from, to) || undefined,
+        isLoosening:
+          (from === BARE_TAG
+            ? !head.gate.tags[name.slice('gate.tags.'.length)]
+            : to !== BARE_TAG && loosens(name, from, to, head.cases)) || undefined,
       },
     ];
   });
@@ -83,20 +90,15 @@ function gateChanges(base: Suite, head: Suite): Change[] {
 /** Each setting by its dotted name. */
 function settingsOf(value: unknown, name: string): [string, unknown][] {
   if (!isFields(value)) return value === undefined ? [] : [[name, value]];
-  if (/\.max\w+$/.test(name)) return [[name, 'share' in value ? `${Number(value.share) * 100}%` : value.count]];
+  if (typeof (value.count ?? value.share) === 'number') return [[name, value]];
+  if (name.startsWith('gate.tags.') && Object.keys(value).length === 0) return [[name, BARE_TAG]];
   return Object.entries(value).flatMap(([key, item]) => settingsOf(item, `${name}.${key}`));
 }
 
 function settingText(name: string, value: unknown): string | undefined {
   if (value === undefined) return undefined;
-  return /(Drop|Rate|Drift)$/.test(name) ? `${Number((Number(value) * 100).toFixed(4))}%` : asText(value);
-}
-
-function loosens(name: string, from: unknown, to: unknown): boolean {
-  if (from === undefined || typeof to === 'boolean') return to === true;
-  const [before, after] = [Number.parseFloat(String(from)), Number.parseFloat(String(to))];
-  if (to === undefined) return !name.includes('budget');
-  return /\.max\w+$/.test(name) ? to === 'net' || after > before : after < before;
+  const { count, share = /(Drop|Rate|Drift|Agreement)$/.test(name) ? value : undefined } = Object(value);
+  return typeof share === 'number' ? `${Number((share * 100).toFixed(4))}%` : asText(count ?? value);
 }
 
 function judgeChanges(base: Suite, head: Suite): Change[] {
