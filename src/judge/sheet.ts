@@ -1,11 +1,12 @@
 /** A sheet of stored answers, for people to label and `calibrate` to read back. */
 
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
-import { dirname, extname, resolve } from 'node:path';
+import { existsSync } from 'node:fs';
+import { extname, resolve } from 'node:path';
 import { KeptAnswers } from '../baseline/kept-answers.ts';
 import { singleChecks } from '../checks/check.ts';
 import { contextText, inputOf } from '../checks/judge.ts';
 import { readBaseline } from '../records/baseline.ts';
+import { writeReport } from '../report/files/write.ts';
 import type { RunOptions } from '../run/options.ts';
 import { openSampler } from '../run/sampler.ts';
 import { loadHead } from '../run/side.ts';
@@ -85,8 +86,7 @@ export function exportSheet(options: SheetOptions): Promise<{ file: string; rows
     const inTurns = byTrial.flatMap((own) => own.map((row, turn) => ({ row, turn }))).sort((a, b) => a.turn - b.turn);
     const distinct = new Map(inTurns.map(({ row }) => [JSON.stringify(row), row]));
     const rows = mapStrings([...distinct.values()].slice(0, most), redact) as SheetRow[];
-    mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, await write(rows), { flag: 'wx' });
+    writeReport(path, await write(rows));
     return { file, rows: rows.length, lang: suite.lang };
   });
 }

@@ -16,9 +16,17 @@ export function outlineJunit(outline: Outline, createdAt: string): Iterable<stri
 }
 
 /** The verdict, then a row for each line of the report, under the title of its part. */
-export function outlineCsv({ lang, headline, reasons, totals, sections, warnings }: Outline): Iterable<string> {
+export function outlineCsv({
+  lang,
+  command,
+  headline,
+  reasons,
+  totals,
+  sections,
+  warnings,
+}: Outline): Iterable<string> {
   return csv(
-    [headline, reasons.join(' ')],
+    [headline, reasons.join(' '), `evalatch ${command}`],
     [
       ...totals.filter(([, text]) => text),
       ...sections.flatMap(rowsOf),

@@ -1,48 +1,79 @@
-import { closeSync, mkdirSync, openSync, realpathSync, writeFileSync } from 'node:fs';
-import { dirname, extname, resolve, sep } from 'node:path';
+import { realpathSync, statSync } from 'node:fs';
+import { extname, resolve, sep } from 'node:path';
 import { isRecordPath } from '../../records/paths.ts';
 import { leaveNote } from '../../records/state.ts';
 import type { RunOptions } from '../../run/options.ts';
 import type { Side } from '../../run/side.ts';
-import { messageOf, refuse } from '../../support/problems.ts';
+import { InputError, Origin, type Problem, Problems, refuse } from '../../support/problems.ts';
 import { ignoringErrors } from '../../support/values.ts';
+import { isEarlierReport } from './earlier-report.ts';
 import { FORMATS, type Format, type Results } from './formats.ts';
+import { writeReport } from './write.ts';
 
 type Destination = Pick<RunOptions, 'cwd' | 'outputs'>;
 
 const REMEMBERED_OUTPUTS = 100;
-const WRITE_SIZE = 2 ** 16;
 
 /** Refuses an unknown format before anything is paid for. */
 export function checkOutputs(kind: keyof Results, { outputs = [] }: Destination): void {
   for (const path of outputs) formatOf(kind, path);
 }
 
-/** A report must not take the place of a file that the run reads, or of a record. `inputs` are absolute paths. */
+/** Refuses, before anything is paid for, a report that would take the place of a file that the run reads. */
 export function spareInputs({ cwd = '.', outputs = [] }: Destination, inputs: ReadonlySet<string>): void {
-  for (const path of outputs) {
-    const real = ignoringErrors(() => realpathSync(resolve(cwd, path)));
-    if (!real || !(inputs.has(real) || inputs.has(resolve(cwd, path)) || isRecordPath(real.replaceAll(sep, '/'))))
-      continue;
-    refuse(undefined, `The report would overwrite ${path}, which evalatch reads.`, 'Give the report another name.');
-  }
+  const problems = outputs.flatMap((path) => objectionTo(path, cwd, inputs, false) ?? []);
+  if (problems.length > 0) throw new InputError(problems);
 }
 
 /** With `side`, later runs remember that these files are not part of the app. */
 export async function writeOutputs(
   result: Results[keyof Results],
-  destination: Destination,
+  { cwd = '.', outputs = [] }: Destination,
   side?: Side,
 ): Promise<void> {
-  const { cwd = '.', outputs = [] } = destination;
-  spareInputs(destination, side?.suite.workspace.inputs.files ?? new Set());
-  if (outputs.length > 0 && side?.suite.workspace.runsCode) {
-    leaveNote(side.suite.workspace.dir, 'outputs', JSON.stringify(side.outputs.slice(-REMEMBERED_OUTPUTS)));
+  const workspace = side?.suite.workspace;
+  if (side && outputs.length > 0 && workspace?.runsCode) {
+    leaveNote(workspace.dir, 'outputs', JSON.stringify(side.outputs.slice(-REMEMBERED_OUTPUTS)));
   }
-  for (const path of outputs) {
+  // One that fails must not leave an earlier run's verdict in the others.
+  const problems = new Problems();
+  await problems.each(outputs, async (path) => {
+    const objection = objectionTo(path, cwd, workspace?.inputs.files ?? new Set(), workspace?.runsCode ?? true);
+    if (objection) throw new InputError(objection);
     const render = await formatOf(result.kind, path)();
-    writePieces(resolve(cwd, path), await render(result));
-  }
+    writeReport(resolve(cwd, path), await render(result));
+  });
+  if (problems.errors.length > 0) throw new InputError([...problemsOf(result), ...problems.errors]);
+}
+
+/** `mayReadMore` than `inputs`: the suite has not loaded, or it runs code. */
+function objectionTo(
+  path: string,
+  cwd: string,
+  inputs: ReadonlySet<string>,
+  mayReadMore: boolean,
+): Problem | undefined {
+  const full = resolve(cwd, path);
+  const real = ignoringErrors(() => realpathSync(full));
+  if (!real || !statSync(real).isFile()) return undefined;
+  if (inputs.has(real) || inputs.has(full) || isRecordPath(real.replaceAll(sep, '/')))
+    return {
+      message: `The report would overwrite ${path}, which evalatch reads.`,
+      fix: 'Give the report another name.',
+    };
+  if (!mayReadMore || ignoringErrors(() => isEarlierReport(full))) return undefined;
+  return {
+    message: `The report would overwrite ${path}, which is no earlier report and may be an input.`,
+    fix: 'Give the report another name, or delete that file.',
+  };
+}
+
+/** What the result would have said, had it been shown. */
+function problemsOf(result: Results[keyof Results]): Problem[] {
+  return ('problems' in result ? result.problems : []).map(({ file, line, ...problem }) => ({
+    ...problem,
+    origin: file === undefined ? undefined : new Origin({ name: file, path: file, text: '' }, [], line),
+  }));
 }
 
 function formatOf<Kind extends keyof Results>(kind: Kind, path: string): Format<Results[Kind]> {
@@ -59,23 +90,4 @@ function formatOf<Kind extends keyof Results>(kind: Kind, path: string): Format<
       fix,
     )
   );
-}
-
-function writePieces(path: string, content: string | Iterable<string>): void {
-  try {
-    mkdirSync(dirname(path), { recursive: true });
-    const file = openSync(path, 'w');
-    let pending = '';
-    for (const piece of typeof content === 'string' ? [content] : content) {
-      pending += piece;
-      if (pending.length < WRITE_SIZE) continue;
-      writeFileSync(file, pending);
-      pending = '';
-    }
-    writeFileSync(file, pending);
-    closeSync(file);
-  } catch (error) {
-    if (!(error as NodeJS.ErrnoException).syscall) throw error;
-    refuse(undefined, `Can't write ${path}: ${messageOf(error)}`);
-  }
 }
