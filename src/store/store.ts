@@ -26,10 +26,15 @@ export interface StoreOptions {
 }
 
 const URL_START = /^\s*[a-z][a-z\d+.-]+:\/\//i;
+/** A mistyped address, which would put its password into the name of a folder. A drive letter is no scheme. */
+const NO_FOLDER = /^\s*["'`“‘]|[:：]\/\/|(?<!^[a-z])[:：].*@|\brediss?[:：]|password=/is;
 
 function namedLocation({ workspace }: Suite, { cacheDir }: StoreOptions): string | undefined {
   const { EVALATCH_CACHE_DIR, PROMPTFOO_CACHE_PATH } = workspace.env;
-  return cacheDir || EVALATCH_CACHE_DIR || (PROMPTFOO_CACHE_PATH && join(PROMPTFOO_CACHE_PATH, 'evalatch'));
+  const named = cacheDir || EVALATCH_CACHE_DIR || (PROMPTFOO_CACHE_PATH && join(PROMPTFOO_CACHE_PATH, 'evalatch'));
+  if (named && !URL_START.test(named) && NO_FOLDER.test(named))
+    refuseLocation('Give the address alone, with no quotes, spaces or other words around it.');
+  return named;
 }
 
 /** The folder for samples. Where they go to Redis, the one that stands in while it is out of reach. */
@@ -68,18 +73,18 @@ function sizeLimit({ workspace }: Suite): number | undefined {
 }
 
 /** No message repeats the text, which may hold a password. */
+function refuseLocation(fix: string): never {
+  const form = 'redis[s]://[user:password@]host[:port][/database]';
+  return refuse(undefined, `The cache must be a folder, or a URL of the form ${form}.`, fix);
+}
+
 function redisUrl(text: string): URL {
   const url = ignoringErrors(() => new URL(text));
   const password =
     url && ignoringErrors(() => decodeURIComponent(`${url.username}:${url.password}`).replace(/^.*?:/, ''));
   const isValid = url && /^rediss?:$/.test(url.protocol) && url.hostname && /^\/?\d*$/.test(url.pathname) && !url.hash;
-  if (!isValid || password === undefined || url.search) {
-    refuse(
-      undefined,
-      'The cache must be a folder, or a URL of the form redis[s]://[user:password@]host[:port][/database].',
-      'In a password, write characters such as @ / # ? % with percent signs: %40 for @.',
-    );
-  }
+  if (!isValid || password === undefined || url.search)
+    refuseLocation('In a password, write characters such as @ / # ? % with percent signs: %40 for @.');
   rememberSecret('REDIS_PASSWORD', password);
   rememberSecret('REDIS_PASSWORD_IN_URL', url.password);
   return url;

@@ -55,7 +55,7 @@ export class Templates {
     if (!hasTags(text)) return text;
     const template = this.compile(text);
     if (template instanceof TemplateError) throw template;
-    const scope: Fields = { env };
+    const scope: Fields = { env: visibleIn(env) };
     for (const name in vars) scope[name] = printable(vars[name]);
     try {
       // The watchdog costs more than most templates do.
@@ -73,6 +73,14 @@ export class Templates {
 }
 
 const plain = new Templates();
+const visible = new WeakMap<Environment, Environment>();
+
+/** The store's address may hold a password, with which a change could forge samples. */
+function visibleIn(env: Environment): Environment {
+  if (env.EVALATCH_CACHE_DIR === undefined) return env;
+  if (!visible.has(env)) visible.set(env, Object.create(env, { EVALATCH_CACHE_DIR: { value: undefined } }));
+  return visible.get(env) as Environment;
+}
 
 export function hasTags(text: string): boolean {
   return /\{[{%#]/.test(text);
@@ -113,6 +121,8 @@ function explained(error: unknown, text: string, vars: Fields): TemplateError {
 }
 
 function howToSet(variable: string): string {
+  if (variable === 'EVALATCH_CACHE_DIR')
+    return 'A suite is not told where the store is, since that may hold a password.';
   return isForgeVariable(variable)
     ? `A suite gets no forge token. Copy ${variable} to a variable of another name, and use that.`
     : `Set ${variable} in the environment or in .env.`;
