@@ -1,7 +1,7 @@
 /** The change under review must not be able to write to the forge or to the job's results. */
 
 import type { Environment } from '../workers/user-code.ts';
-import { isSecretVariable, rememberSecret, rememberUrlSecrets } from './secrets.ts';
+import { rememberVariable } from './secrets.ts';
 
 const FORGE_VARIABLE =
   /^(GITHUB_(OUTPUT|ENV|PATH|STATE|STEP_SUMMARY)|(GITHUB|GH)_(ENTERPRISE_)?TOKEN|GITLAB_(API_|ACCESS_)?TOKEN|GL_TOKEN|CI_(JOB_TOKEN|JOB_JWT.*|REPOSITORY_URL|(REGISTRY|DEPLOY|DEPENDENCY_PROXY)_PASSWORD)|ACTIONS_.*_TOKEN|INPUT_.*TOKEN)$/;
@@ -40,7 +40,6 @@ export function jobEnvironment(): Environment {
 /** No suite will get to note it as a secret, so that is done here. */
 function isWithheld(name: string, env: Environment): boolean {
   if (!isForgeVariable(name)) return false;
-  if (isSecretVariable(name)) rememberSecret(name, env[name]);
-  rememberUrlSecrets(env[name]);
+  rememberVariable(name, env[name]);
   return true;
 }

@@ -70,6 +70,73 @@ describe('a secret reaches no log, store, baseline or report', () => {
     const { repo } = await quiz({ cases: quizCases(2), config });
     expect(await leaks(repo)).toEqual([]);
   });
+
+  it.each([
+    ['the user name', (url) => ({ id: url.replace('//', '//k9TELLTALE7q@') })],
+    ['a query value of any name', (url) => ({ id: `${url}/chat?api-version=2024-10-21&u=k9TELLTALE7q` })],
+    ['a query parameter', (url) => ({ id: url, config: { queryParams: { u: 'k9TELLTALE7q' } } })],
+  ])("when it is %s of an endpoint's URL", async (_, providerAt) => {
+    const { url } = await startServer(() => ({ body: 'Unknown caller k9TELLTALE7q' }));
+    const { repo } = await quiz({ cases: quizCases(1), config: { providers: [providerAt(url)] } });
+    expect(await leaks(repo)).toEqual([]);
+  });
+
+  it('when only its place or its shape gives it away', async () => {
+    const env = {
+      DB_PASS: 'horse TELLTALE',
+      GH_PAT: 'TELLTALE-pat',
+      MONGODB_URI: 'mongodb://shop:TELLTALE@127.0.0.1:1,127.0.0.1:2/shop',
+      SEARCH: 'Server=127.0.0.1;Password=TELLTALE2;',
+      BILLING: 'x7TELLTALEq9Zk2Vb8Lm4Rt',
+    };
+    const app = `const tell = ['TELL', 'TALE'].join('');
+      const own = ['sk-proj-' + tell.repeat(4), 'postgres://shop:k9' + tell + '@127.0.0.1/shop'];
+      export default (prompt) => {
+        const all = [...own, ...${JSON.stringify(Object.keys(env))}.map((name) => process.env[name])].join('\\n');
+        if (prompt.endsWith('2')) throw new Error(all);
+        return { output: prompt.includes('kind') ? all : 'right ' + all };
+      };`;
+    const config = { providers: ['file://app.mjs'] };
+    const { repo } = await quiz({ cases: quizCases(2), config, files: { 'app.mjs': app } });
+    expect(await leaks(repo, env)).toEqual([]);
+  });
+});
+
+it('hides no ordinary text', async () => {
+  const text = [
+    'Use sk-learn for task-management-recommendations, in production with gpt-4o-mini on 2024-10-21.',
+    'postgres://user:password@localhost/db, Authorization: Bearer YOUR_ACCESS_TOKEN_HERE, ?api_key=YOUR_API_KEY_GOES_HERE',
+    'Order 123e4567-e89b-12d3-a456-426614174000 of feature/JIRA-1234-AddLoginPage is for the readonly user.',
+  ].join(' ');
+  const { repo } = await quiz({ cases: quizCases(1), answer: () => text });
+  const env = {
+    SEARCH_URL: 'http://readonly@127.0.0.1/?stage=production&model=gpt-4o-mini&api-version=2024-10-21',
+    ORDER_ID: '123e4567-e89b-12d3-a456-426614174000',
+    TOPIC: 'feature/JIRA-1234-AddLoginPage',
+    AUTH_MODE: 'password',
+  };
+  expect((await repo.report(['eval'], { env })).result.results.results[0].response.output).toBe(text);
+});
+
+it('grades an answer as it was given, by drawing it again where its secret cannot be put back', async () => {
+  const said = { 1: `sk-proj-${'a1B2'.repeat(8)}`, 2: 'first-password', 3: 'A [secret:of-its-own] text' };
+  const cases = quizCases(3, (n) => ({
+    assert: [{ type: 'javascript', value: `output.length === ${said[n].length}` }],
+  }));
+  const { repo, model } = await quiz({ cases, answer: (prompt) => said[prompt.at(-1)] });
+  const paid = [];
+  for (const DB_PASS of [said[2], said[2], 'another-password']) {
+    expect((await repo.run(['eval'], { env: { DB_PASS } })).code).toBe(0);
+    paid.push(model.requests.splice(0).length);
+  }
+  expect(paid).toEqual([3, 1, 2]);
+});
+
+it('still tells two addresses apart by a value that it hides', async () => {
+  const { url } = await startServer(({ url }) => ({ body: url.includes('k9Zq') ? 'right' : 'wrong' }));
+  const { repo } = await quiz({ cases: quizCases(1), config: { providers: [`${url}/?app={{env.APP}}`] } });
+  const codeWith = async (APP) => (await repo.run(['eval'], { env: { APP } })).code;
+  expect([await codeWith('k9Zq7x2Vb8'), await codeWith('m4Rt7x2Vb8')]).toEqual([0, 100]);
 });
 
 it('lets a check see a leaked secret in a stored answer too', async () => {

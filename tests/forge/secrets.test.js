@@ -71,6 +71,16 @@ test('a key that an answer echoes stays out of GitHub’s comment, summary, log 
   expect([...holding(texts, 'TELLTALE'), ...holding(texts, 'sk-m')]).toEqual([]);
 });
 
+test('a key that only its shape gives away stays out of GitHub’s comment, summary, log and artifact', async () => {
+  const hub = await onGitHub({ answer: echoing(`sk-proj-${'TELLTALE'.repeat(5)}`) });
+  const pull = hub.open({ 'prompt.txt': promptBreaking(1, 4, 7, 10) });
+  const { code, log, summary, report } = await hub.gate(pull);
+  const comment = pull.comments.find(({ user }) => user === BOT).body;
+  expect([code, comment]).toEqual([100, expect.stringContaining('secret:key-')]);
+  const texts = { comment, log, summary, ...filesIn(report) };
+  expect([...holding(texts, 'TELLTALE'), ...holding(texts, 'sk-p')]).toEqual([]);
+});
+
 test('a forge token that an answer echoes stays out of GitLab’s note and of every report', async () => {
   const lab = await onGitLab({ answer: echoing(TOKEN) });
   const request = lab.open({ 'prompt.txt': promptBreaking(1, 4, 7, 10) });
