@@ -41,8 +41,7 @@ const NAMES = {
 export function tokensIn(usage: unknown, tier?: string | null): Tokens | undefined {
   if (!isFields(usage)) return undefined;
   const counts = countsIn(usage);
-  const count = (kind: keyof typeof NAMES) =>
-    NAMES[kind].map((name) => counts.get(name)).find((it) => it !== undefined);
+  const count = (kind: keyof typeof NAMES) => counts.get(NAMES[kind].find((name) => counts.has(name)) ?? '');
   const [prompt, reply, total, thoughts] = [count('input'), count('output'), count('total'), count('thoughts')];
   if (prompt === undefined || (reply ?? total ?? thoughts) === undefined) return undefined;
 

@@ -43,7 +43,8 @@ export function modelProvider(spec: ProviderSpec, service: Service, name: string
     const response = await send({ url, headers, timeoutMs, body: toJson(dialect.body(request, model, sent)) });
     if (response.status === 200) {
       const answer = answerOf(response.text, sent);
-      return { ...answer, cutBy: cutBy(answer.finishReason, chosen, sent) };
+      answer.cutBy = cutBy(answer.finishReason, chosen, sent);
+      return answer;
     }
 
     const error = errorOf(response, id, keySource);
