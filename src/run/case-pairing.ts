@@ -78,9 +78,15 @@ export function pairCases(base: Suite, head: Suite): Map<Case, Case> {
   return pairs;
 }
 
+interface Field {
+  whole: string;
+  sentences: string[];
+  words: string[];
+}
+
 interface Traits {
-  /** Each variable, and the checks as one more: the whole of it, and the words in it. */
-  fields: { whole: string; words: string[] }[];
+  /** Each variable, and the checks as one more. */
+  fields: Field[];
   checks: string;
   sentences: string[];
   all: Set<string>;
@@ -90,24 +96,33 @@ function readTraits(testCase: Case): Traits {
   const texts = [...textsOf(testCase).values()];
   const checks = `checks ${testCase.checks.map(({ key }) => key)}`;
   const fields = [
-    ...texts.map((text) => ({ whole: `text ${text}`, words: [...new Set(words(text))] })),
-    { whole: checks, words: [] },
+    ...texts.map((text) => ({
+      whole: `text ${text}`,
+      sentences: sentencesOf([text]),
+      words: [...new Set(words(text))],
+    })),
+    { whole: checks, sentences: [], words: [] },
   ];
-  const all = new Set(fields.flatMap((field) => [field.whole, ...field.words]));
+  const all = new Set(fields.flatMap((field) => [field.whole, ...field.sentences, ...field.words]));
   if (testCase.description) all.add(`description ${testCase.description}`);
-  return { fields, checks, sentences: sentencesOf(texts), all };
+  return { fields, checks, sentences: fields.flatMap(({ sentences }) => sentences), all };
 }
 
 /** From 0 to 1. A field counts as much as it tells the case from the others, and so does a word within its field. */
 function shareKept({ fields }: Traits, { all }: Traits, tallies: Tallies): number {
-  const share = <Item>(items: Item[], traitOf: (item: Item) => string, kept: (item: Item) => number): number =>
-    sumBy(items, (item) => tallies.weight(traitOf(item)) * kept(item)) /
-    (sumBy(items, (item) => tallies.weight(traitOf(item))) || 1);
-  return share(
-    fields,
-    ({ whole }) => whole,
-    (field) => (all.has(field.whole) ? 1 : share(field.words, String, (word) => Number(all.has(word)))),
-  );
+  function keptOf(field: Field): number {
+    if (all.has(field.whole)) return 1;
+    const share = weightedMean(field.words, (word) => [tallies.weight(word), Number(all.has(word))]);
+    const hasOwnSentence = field.sentences.some((sentence) => all.has(sentence) && tallies.count(sentence) === 1);
+    // Any two texts have a few words in common.
+    return hasOwnSentence ? (1 + share) / 2 : share < LEAST_KEPT ? 0 : share;
+  }
+  return weightedMean(fields, (field) => [tallies.weight(field.whole), keptOf(field)]);
+}
+
+function weightedMean<Item>(items: Item[], read: (item: Item) => [weight: number, value: number]): number {
+  const pairs = items.map(read);
+  return sumBy(pairs, ([weight, value]) => weight * value) / (sumBy(pairs, ([weight]) => weight) || 1);
 }
 
 /** For each added case, those that share its rarest traits, or just the sentences that outlive the change. */

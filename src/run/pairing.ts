@@ -72,9 +72,6 @@ const LABELS: Kind<string> = {
   familyOf: () => '',
 };
 
-/** The parts of one prompt file are named by their places in it, which say nothing once they move. */
-const PART = /#\d+$/;
-
 /** Maps each target of `after` to the one of `before` that it continues, past swapped models and reworded prompts. */
 export function pairTargets(before: Suite, after: Suite): Map<Target, Target> {
   return matchTargets(before, after).targets;
@@ -82,10 +79,12 @@ export function pairTargets(before: Suite, after: Suite): Map<Target, Target> {
 
 export function matchTargets(before: Suite, after: Suite): { targets: Map<Target, Target>; pairings: Pairing[] } {
   if (before === after) return { targets: new Map(after.targets.map((target) => [target, target])), pairings: [] };
-  const unlessPart = (name?: string): string | undefined => (PART.test(name ?? '') ? undefined : name);
+  // The parts of one file are named by their places in it, which say nothing once they move.
+  const paths = new Set([...before.prompts, ...after.prompts].map(({ path }) => path));
+  const isPart = ({ path = '' }: Prompt): boolean => paths.has(`${path.replace(/#\d+$/, '')}#2`);
   const prompts = match(before.prompts, after.prompts, PROMPTS, [
-    ({ label }) => unlessPart(label),
-    ({ path }) => unlessPart(path),
+    (prompt) => (isPart(prompt) && prompt.label?.endsWith(prompt.path ?? '') ? undefined : prompt.label),
+    (prompt) => (isPart(prompt) ? undefined : prompt.path),
     numbered(before.prompts, after.prompts, ({ raw }) => raw),
   ]);
   const providers = match(before.providers, after.providers, PROVIDERS, [

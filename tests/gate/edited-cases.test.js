@@ -26,11 +26,7 @@ describe("instructions in a case's own variable", () => {
     const { repo } = await suite({ cases: cases(name) });
     const edited = (style) => ({ 'cases.yaml': cases((n) => ({ ...name(n), ...(n === 2 && { style }) })) });
     const harmful = await repo.branch().write(edited('Wrong: 2')).report(['check']);
-    expect([harmful.code, kinds(harmful), harmful.result.passes]).toEqual([
-      100,
-      ['regression'],
-      { base: 5, head: 4, total: 5 },
-    ]);
+    expect([harmful.code, kinds(harmful), harmful.result.counts.broken]).toEqual([100, ['regression'], 1]);
     const sound = await repo.write(edited('Answer kindly.')).report(['check']);
     expect([sound.code, sound.result.comparison]).toEqual([0, 'made']);
   });
