@@ -53,7 +53,9 @@ export function pairCases(base: Suite, head: Suite): Map<Case, Case> {
   if (gone.length === 0 || added.length === 0) return new Map();
 
   const known = new Map<Case, Traits>();
-  const traitsOf = (testCase: Case): Traits => getOrAdd(known, testCase, () => readTraits(testCase));
+  const fields = new Map<string, Field>();
+  const fieldOf = (text: string): Field => getOrAdd(fields, text, () => readField(text));
+  const traitsOf = (testCase: Case): Traits => getOrAdd(known, testCase, () => readTraits(testCase, fieldOf));
   const tallies = new Tallies(base.cases, (testCase) => traitsOf(testCase).all);
   const matches: Match<Case>[] = [];
   for (const [after, candidates] of candidatesAmong(gone, added, traitsOf)) {
@@ -92,17 +94,14 @@ interface Traits {
   all: Set<string>;
 }
 
-function readTraits(testCase: Case): Traits {
+function readField(text: string): Field {
+  return { whole: `text ${text}`, sentences: sentencesOf([text]), words: [...new Set(words(text))] };
+}
+
+function readTraits(testCase: Case, fieldOf: (text: string) => Field): Traits {
   const texts = [...textsOf(testCase).values()];
   const checks = `checks ${testCase.checks.map(({ key }) => key)}`;
-  const fields = [
-    ...texts.map((text) => ({
-      whole: `text ${text}`,
-      sentences: sentencesOf([text]),
-      words: [...new Set(words(text))],
-    })),
-    { whole: checks, sentences: [], words: [] },
-  ];
+  const fields = [...texts.map(fieldOf), { whole: checks, sentences: [], words: [] }];
   const all = new Set(fields.flatMap((field) => [field.whole, ...field.sentences, ...field.words]));
   if (testCase.description) all.add(`description ${testCase.description}`);
   return { fields, checks, sentences: fields.flatMap(({ sentences }) => sentences), all };
