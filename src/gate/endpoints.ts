@@ -32,7 +32,8 @@ export async function placeEndpoints(
 
     // With no `dependsOn`, what is deployed may have changed although no file here did.
     const needsRecord =
-      (await changesCode(sides, provider)) || (hasRecord && !provider.dependsOn && entries.every(sendsTheSame));
+      (await changesCode(sides, provider)) ||
+      (hasRecord && !provider.dependsOn && entries.every((it) => it.borrowed.edit || sendsTheSame(it)));
     if (needsRecord && !hasRecord && sides.rules.suite.gate.minPassRate === undefined) {
       const fix =
         'Record one on the default branch with "evalatch baseline", or set gate.minPassRate, or narrow the provider\'s "dependsOn".';

@@ -5,7 +5,7 @@ import { matchTargets, type Pairing } from '../run/pairing.ts';
 import { selectSubset } from '../run/subset.ts';
 import { prepareTrial, prepareTrials, type Trial } from '../run/trial.ts';
 import { caseIn } from '../suite/framing.ts';
-import type { Case, Target } from '../suite/suite.ts';
+import type { Case, Suite, Target } from '../suite/suite.ts';
 import { runsOn } from '../suite/targets.ts';
 import { type Retired, withNewJudges } from './retired-judges.ts';
 import type { Sides } from './sides.ts';
@@ -59,6 +59,7 @@ export async function makePlan(
   const leftOut = all.length - cases.length;
   const plan: Plan = { entries: [], targets, pairings, removedTargets, edits, misfits: new Set(), leftOut };
 
+  const idOf = subjectIds(rules.suite, edits);
   for (const target of head.suite.targets) {
     const baseTarget = targets.get(target);
     for (const borrowed of cases) {
@@ -69,26 +70,37 @@ export async function makePlan(
       const fitting = (rules === head && own.get(target)?.get(testCase)) || (await trialOn(head, target, borrowed));
       const before = base === head ? fitting : base && baseTarget && (await trialOn(base, baseTarget, borrowed));
       const isNew = !baseTarget || isAdded;
-      if (!fitting && before && !isNew) plan.misfits.add(testCase.id);
 
       const edit = isAdded ? undefined : edits.get(testCase.id);
       const asEdited = edit && edit.kind !== 'rewrite' ? { ...borrowed, edit } : undefined;
       const edited = asEdited && (await trialOn(head, target, asEdited));
       const after = fitting ?? edited ?? (await withOwnInput(sides, target, borrowed));
+      if (!fitting && before && !isNew) plan.misfits.add(idOf(asEdited ?? borrowed));
       if (!after) continue;
-      const id = isAdded && caseIn(rules.suite, testCase.id) ? `${testCase.id} (edited)` : testCase.id;
-      const entryOf = (trial: Trial): Planned => ({
-        subject: subjectOf(id, trial, before, isNew),
-        head: trial,
-        base: before,
-        borrowed: asEdited && trial === edited ? asEdited : borrowed,
-      });
+      const entryOf = (trial: Trial): Planned => {
+        const version = asEdited && trial === edited ? asEdited : borrowed;
+        return {
+          subject: subjectOf(idOf(version), trial, before, isNew),
+          head: trial,
+          base: before,
+          borrowed: version,
+        };
+      };
       if (!edited || edited.key === after.key) plan.entries.push(entryOf(after));
       else if (!before || after.key === before.key) plan.entries.push(entryOf(edited));
       else plan.entries.push(...bothVersions(entryOf(after), entryOf(edited)));
     }
   }
   return plan;
+}
+
+/** An edited case goes by the id that head gives it. Under its own checks it is a second subject. */
+function subjectIds(rules: Suite, edits: Map<string, CaseEdit>): (borrowed: Borrowed) => string {
+  const compared = new Set([...edits.values()].flatMap(({ after, kind }) => (kind === 'rewrite' ? [] : after.id)));
+  return ({ testCase: { id }, edit, isAdded }) => {
+    if (isAdded) return caseIn(rules, id) || compared.has(id) ? `${id} (new checks)` : id;
+    return edit && !caseIn(rules, edit.after.id) ? edit.after.id : id;
+  };
 }
 
 /** Those that the target branch lacks, and edited ones that bring checks of their own. */

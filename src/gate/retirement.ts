@@ -71,7 +71,8 @@ function isGone({ provider, successor }: Retired, { sampler }: Gate): boolean {
   const serverOf = ({ lane }: Provider): string | undefined => /^https?:\/\/[^\s/]+/.exec(lane)?.[0];
   const sharesServer = provider.kind === 'model' && serverOf(provider) === serverOf(successor);
   const saysGone = (one: Provider): boolean => {
-    const said = sampler.silent.get(one)?.message ?? '';
+    const { failure, message: said = '' } = sampler.silent.get(one) ?? {};
+    if (failure !== 'fatal' && failure !== 'rejected' && failure !== 'crash') return false;
     return (
       (sharesServer && NOT_FOUND.test(said)) || (REFUSED.test(said) && SAYS_GONE.some((words) => words.test(said)))
     );

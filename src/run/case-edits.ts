@@ -71,6 +71,9 @@ function expectsAnotherAnswer(before: Case, after: Case): boolean {
   return lost.length > 0 && without(expectedOnlyBy(after, before), lost).length > 0;
 }
 
-function wordsExpected({ method, written }: Check): string[] {
-  return 'checks' in method ? method.checks.flatMap(wordsExpected) : words(asText(written.value));
+function wordsExpected({ method, written, type, isNegated }: Check): string[] {
+  if ('checks' in method) return method.checks.flatMap(wordsExpected);
+  const value = asText(written.value);
+  const parts = type === 'equals' || words(value).length === 0 ? [value] : words(value);
+  return parts.filter(Boolean).map((part) => `${isNegated} ${part}`);
 }

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { pairCases } from '../../src/run/case-pairing.ts';
-import { seededRandom } from '../support/index.js';
+import { seededRandom, startServer } from '../support/index.js';
 import { judgedAnswer, verdict } from '../support/judged.js';
 import { quiz, quizAnswer, quizCases } from '../support/quiz.js';
 
@@ -87,6 +87,32 @@ describe("instructions in a case's own variable", () => {
     const { repo } = await suite();
     repo.branch().write({ 'prompt.txt': `${PROMPT}\nWrong: 2`, 'cases.yaml': second({ style: 'Wrong: none' }) });
     expect(kinds(await repo.report(['check']))).toEqual(['yardstick']);
+  });
+
+  it('can be waived by the name that the report gives them', async () => {
+    const { repo } = await suite();
+    const { result } = await repo
+      .branch()
+      .write({ 'cases.yaml': second({ style: 'Wrong: 2' }) })
+      .report(['check']);
+    expect(result.cases[0]).toMatchObject({ file: 'cases.yaml', line: 7 });
+    await repo.run(['waive', result.cases[0].name, 'pass-rate-drop', '--reason', 'Intended']);
+    expect((await repo.run(['check'])).code).toBe(0);
+  });
+
+  it("don't free an endpoint from its baseline", async () => {
+    let deployed = '';
+    const app = await startServer(({ body }) => ({ body: quizAnswer(`${deployed}\n${body.prompt}`) }));
+    const { repo } = await suite({
+      config: { providers: [{ id: app.url, config: { body: { prompt: '{{prompt}}' } } }] },
+    });
+    await repo.run(['baseline']);
+    repo
+      .commit()
+      .branch()
+      .commit({ 'cases.yaml': second({ style: 'Answer kindly.' }) });
+    deployed = 'Wrong: 4';
+    expect((await repo.run(['check'])).code).toBe(100);
   });
 
   it('are not blamed on an old branch that never edited them', async () => {
