@@ -66,6 +66,7 @@ export async function planGate(
   const budget = new Budget(
     sides.rules.suite.gate.budget,
     changed.map(({ head }) => round.size * callsOf(head)),
+    new Set(changed.map(({ subject }) => subject.target)).size,
   );
   sampler.expect(
     changed.flatMap(({ subject, head, base }) => (base && subject.base === 'runnable' ? [head, base] : head)),

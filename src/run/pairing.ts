@@ -1,6 +1,7 @@
 import { serviceOf } from '../providers/models/catalog.ts';
 import type { Provider } from '../providers/provider.ts';
 import type { Prompt, Suite, Target } from '../suite/suite.ts';
+import { redact } from '../support/secrets.ts';
 import { asText } from '../support/values.ts';
 import { similarity } from '../text/similarity.ts';
 import { likest, type Match, modelLikeness } from './likeness.ts';
@@ -105,9 +106,9 @@ export function matchTargets(before: Suite, after: Suite): { targets: Map<Target
   return { targets, pairings };
 }
 
-/** The same for the labels of targets, which are all that a baseline has of them. */
+/** The same for the labels of targets, which are all that a baseline has of them. It has them redacted. */
 export function pairLabels(before: readonly string[], after: readonly string[]): Map<string, string> {
-  const named = pairUp(before, after, [String]);
+  const named = pairUp(before, after, [String, redact]);
   return new Map([...named, ...likest(leftoverMatches(before, after, named, LABELS))]);
 }
 

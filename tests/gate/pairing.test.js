@@ -44,11 +44,9 @@ describe('two models that are upgraded at once', () => {
   it('keep their counts in the baseline', async () => {
     const { repo } = await suite({ providers: ['openai:gpt-4o', 'openai:gpt-4o-mini', 'openai:kept'] });
     await repo.run(['baseline']);
-    repo
-      .commit()
-      .commit({
-        'evalatch.yaml': quizConfig({ providers: ['openai:gpt-6-luna', 'openai:gpt-6-worse', 'openai:kept'] }),
-      });
+    repo.commit().commit({
+      'evalatch.yaml': quizConfig({ providers: ['openai:gpt-6-luna', 'openai:gpt-6-worse', 'openai:kept'] }),
+    });
     expect((await repo.run(['baseline'])).output).toContain('lower than the present one');
     const { result } = await repo.branch().write({ 'prompt.txt': 'Please. Question {{n}}' }).report(['check']);
     expect(result.findings).toMatchObject([{ kind: 'erosion', target: 'prompt.txt → openai:gpt-6-worse' }]);

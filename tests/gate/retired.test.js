@@ -1,4 +1,6 @@
 import { describe, expect, it } from 'vitest';
+import { onGitHub } from '../forge/support/actions.js';
+import { userNamed } from '../forge/support/github.js';
 import { startModel } from '../support/index.js';
 import { judgedAnswer, verdict } from '../support/judged.js';
 import { GOOD_PROMPT, promptBreaking, quiz, quizAnswer, quizCases, quizConfig } from '../support/quiz.js';
@@ -131,6 +133,15 @@ describe('a change that replaces a retired model', () => {
     world.old = GONE;
     const run = await repo.write({ 'prompt.txt': `Please. ${GOOD_PROMPT}` }).report(['check']);
     expect([kinds(run), run.result.doubts]).toEqual([['retired-model'], []]);
+  });
+
+  it('is waived by a comment on the pull request', async () => {
+    const answer = (prompt, { body }) => (body.model === 'old' ? GONE : quizAnswer(prompt));
+    const hub = await onGitHub({ answer, cases: quizCases(3), config: { providers: ['openai:old'] } });
+    const pull = hub.open(on('new'));
+    const { run, code } = await hub.gate(pull);
+    await hub.commented(pull, hub.github.comment(pull, userNamed('writer'), '/evalatch waive The model is retired'));
+    expect([code, (await hub.attempt(run)).code]).toEqual([100, 0]);
   });
 
   it('does not fail a shard', async () => {

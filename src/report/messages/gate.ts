@@ -1,5 +1,4 @@
 import type { CaseState, Finding } from '../../decide/decision.ts';
-import type { Estimate } from '../../gate/estimate.ts';
 import type { GateFinding, GateResult, ListedWaiver, RuleFinding, YardstickChange } from '../../gate/result.ts';
 import type { Pairing } from '../../run/pairing.ts';
 import type { Pivot } from '../../text/similarity.ts';
@@ -111,11 +110,6 @@ const en = {
   },
   waived: 'waived',
   nextOnBlock: 'Mend it, or accept it with: evalatch waive --reason "…"',
-  estimate: ({ changedCases, screen, budget }: Estimate) => [
-    `${counted(changedCases, 'case')} to compare. No model was called.`,
-    `Screen: ${counted(screen.calls, 'call')} (${screen.cached} more are cached), ${screen.usd === undefined ? 'price unknown' : `about ${dollars(screen.usd)}`}.`,
-    `Confirming, only where something looks worse: at most ${budget.calls} calls${budget.usd === undefined ? '' : ` or ${dollars(budget.usd)}`}.`,
-  ],
 };
 
 const ZH_KINDS = {
@@ -217,11 +211,6 @@ const zh: typeof en = {
   waiverStatus: { applied: '已生效', unused: '未用到', expired: '已过期', unverified: '不计入：未经审批人确认' },
   waived: '已豁免',
   nextOnBlock: '请修复；如确属有意，可执行：evalatch waive --reason "…"',
-  estimate: ({ changedCases, screen, budget }) => [
-    `有 ${changedCases} 条用例需要对比。本次没有调用模型。`,
-    `初筛：调用 ${screen.calls} 次（另有 ${screen.cached} 次已缓存），${screen.usd === undefined ? '价格未知' : `约 ${dollars(screen.usd)}`}。`,
-    `复核（仅在疑似变差时）：最多 ${budget.calls} 次调用${budget.usd === undefined ? '' : `或 ${dollars(budget.usd)}`}。`,
-  ],
 };
 
 export const gate = { en, zh };
