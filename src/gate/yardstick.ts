@@ -5,7 +5,7 @@ import { judgeFingerprint } from '../checks/judge-fingerprint.ts';
 import { authorsSince } from '../git/authors.ts';
 import { readBaseline } from '../records/baseline.ts';
 import { recordPath } from '../records/paths.ts';
-import { hasSameInput } from '../run/case-versions.ts';
+import { hasSameInput } from '../run/case-edits.ts';
 import type { Side } from '../run/side.ts';
 import { caseIn } from '../suite/framing.ts';
 import type { Case, Suite } from '../suite/suite.ts';
@@ -36,7 +36,7 @@ export async function yardstickChanges({ base, head, change }: Sides, plan: Plan
       ({ label }): Change => ({ kind: 'target', change: 'removed', name: label, isLoosening: true, file: config }),
     ),
     ...added.map(({ label }): Change => ({ kind: 'target', change: 'added', name: label, file: config })),
-    ...caseChanges(base, head),
+    ...caseChanges(base, head, plan),
   ];
   const authors = new Map<string, Promise<string[]>>();
   const listed: YardstickChange[] = [];
@@ -114,18 +114,19 @@ function recordChanges(head: Side, { root, paths }: NonNullable<Sides['change']>
   });
 }
 
-function caseChanges(base: Side, head: Side): Change[] {
+function caseChanges(base: Side, head: Side, { edits }: Plan): Change[] {
   const about = (side: Side, { name, origin }: Case, change: Change['change']): Change => ({
     kind: 'case',
     change,
     name,
     file: [side, origin.source.path],
   });
-  const gone = base.suite.cases.filter(({ id }) => !caseIn(head.suite, id));
+  const editedFrom = new Map([...edits].map(([id, { after }]) => [after, id]));
+  const gone = base.suite.cases.filter(({ id }) => !caseIn(head.suite, id) && !edits.has(id));
   const edited: Change[] = [];
   const added: Change[] = [];
   for (const testCase of head.suite.cases) {
-    const before = caseIn(base.suite, testCase.id);
+    const before = caseIn(base.suite, editedFrom.get(testCase) ?? testCase.id);
     if (!before) added.push(about(head, testCase, 'added'));
     else if (isEdited(before, testCase)) edited.push(about(head, testCase, 'edited'));
   }

@@ -16,7 +16,7 @@ it.each([['check'], ['blame'], ['validate'], ['drift'], ['compare', 'a.json', 'b
   '%s keeps a file that may be an input while the config is invalid',
   async (...args) => {
     const repo = suite({ gate: { maxDrop: 'much' } });
-    const { code, stderr } = await repo.run([...args, '-o', 'prompt.md', 'report.json']);
+    const { code, stderr } = await repo.run([...args, '-o', 'prompt.md', '-o', 'report.json']);
     expect([code, repo.read('prompt.md'), repo.json('report.json').verdict]).toEqual([1, PROMPT, 'undecided']);
     expect(stderr).toMatch(/evalatch.yaml:\d+: .*maxDrop.*would overwrite prompt.md/s);
   },

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { fromJson, toJson } from '../../src/support/json.ts';
+import { startServer } from '../support/index.js';
 import { answersOf, echoing, rowsOf } from './support.js';
 
 const ID = '1234567890123456789';
@@ -51,6 +52,7 @@ it('tells near ids apart in every check', async () => {
     `{ type: contains-json, value: { properties: { args: { properties: { id: { minimum: ${ID} } } } } } }`,
     `{ type: 'trajectory:tool-args-match', value: { name: refund, args: { id: ${ID} } } }`,
     `{ type: 'trajectory:tool-args-match', value: { name: refund, args: { id: "${ID}" }, mode: exact } }`,
+    `{ type: javascript, value: 'context.vars.q === "${ID}"' }`,
   ];
   const tests = [ID, NEAR].flatMap((id) => checks.map((check) => `- { vars: { q: ${id} }, assert: [${check}] }`));
   const repo = echoing(
@@ -60,4 +62,30 @@ it('tells near ids apart in every check', async () => {
   expect((await rowsOf(repo)).map(({ evalatch }) => evalatch.status)).toEqual(
     ['pass', 'fail'].flatMap((status) => checks.map(() => status)),
   );
+});
+
+it('gives every digit to each kind of app, and takes every digit of a call from a model', async () => {
+  const { url } = await startServer(() => {
+    const use = `{"type":"tool_use","id":"t","name":"refund","input":{"id":${ID}}}`;
+    return { body: `{"content":[${use}],"stop_reason":"tool_use"}` };
+  });
+  const providers = [
+    'file://app.py',
+    'file://app.mjs',
+    { id: 'anthropic:claude-test', config: { apiBaseUrl: url, apiKey: 'x' } },
+  ];
+  const repo = echoing(
+    { providers, tests: 'file://cases.yaml' },
+    {
+      'cases.yaml': `- vars: { q: ${ID} }`,
+      'app.py': 'def call_api(prompt, options, context):\n    return {"output": {"next": context["vars"]["q"] + 1}}',
+      'app.mjs': 'export default (_, { vars }) => ({ output: { next: BigInt(vars.q) + 1n } });',
+    },
+  );
+  const { stdout } = await repo.run(['eval', '-o', 'out.csv']);
+  const cells = repo
+    .read('out.csv')
+    .replaceAll('""', '"')
+    .match(/"(next|id)":\d+/g);
+  expect(cells, stdout).toEqual(['"next":1234567890123456790', '"next":1234567890123456790', `"id":${ID}`]);
 });
