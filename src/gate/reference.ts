@@ -11,6 +11,7 @@ import {
   readBaseline,
 } from '../records/baseline.ts';
 import { recordPath } from '../records/paths.ts';
+import { hasSameInput } from '../run/case-edits.ts';
 import { trialOn } from '../run/case-versions.ts';
 import { endWarnings } from '../run/model-warnings.ts';
 import { pairLabels, pairTargets } from '../run/pairing.ts';
@@ -121,7 +122,11 @@ export class Reference {
     if (base && this.#undrawn.has(base.target)) return undefined;
     const { side, targets } = await this.#frozen();
     const target = base && targets.get(base.target);
-    return target && trialOn(side, target, borrowed);
+    // An edit to the case's input is a merged change too.
+    const then = caseIn(side.suite, borrowed.testCase.id);
+    const edit =
+      then && !hasSameInput(then, borrowed.testCase) ? { after: then, kind: 'question' as const } : undefined;
+    return target && trialOn(side, target, { ...borrowed, edit });
   }
 
   /** Who answers the case at the baseline's commit, once that is checked out. */

@@ -18,8 +18,9 @@ export interface CaseEdit {
   kind: 'instructions' | 'question' | 'rewrite';
 }
 
-/** Variables that, by their names, hold instructions or the expected answer. */
-const NO_QUESTION = /instruct|system|rules|polic|persona|guid|expect|answer|reference|ideal|truth|指令|规则|答案/i;
+/** Variables that are no part of the question, by their names. */
+const INSTRUCTIONS = /instruct|system|rules|polic|persona|guid|指令|规则/i;
+const EXPECTED = /expect|answer|reference|ideal|truth|答案/i;
 /** A sentence that this share of the cases have is no one case's question. */
 const SHARED = 1 / 4;
 
@@ -57,7 +58,9 @@ export function caseEdits(base: Suite, head: Suite): Map<string, CaseEdit> {
 }
 
 function keepsQuestion(before: Case, after: Case, isShared: (sentence: string) => boolean): boolean {
-  const texts = [...textsOf(before)].flatMap(([name, text]) => (NO_QUESTION.test(name) ? [] : text));
+  const texts = [...textsOf(before)].flatMap(([name, text]) =>
+    INSTRUCTIONS.test(name) || EXPECTED.test(name) ? [] : text,
+  );
   const question = sentencesOf(texts).filter((sentence) => !isShared(sentence));
   const kept = new Set(sentencesOf(textsOf(after).values()));
   return question.length > 0 && question.every((sentence) => kept.has(sentence));
@@ -65,8 +68,13 @@ function keepsQuestion(before: Case, after: Case, isShared: (sentence: string) =
 
 /** A check that is dropped, or that asks for a part of what it did, expects nothing new. */
 function expectsAnotherAnswer(before: Case, after: Case): boolean {
-  const expectedOnlyBy = ({ checks }: Case, other: Case): string[] =>
-    checks.filter(({ key }) => !other.checks.some((it) => it.key === key)).flatMap(wordsExpected);
+  const expectedOnlyBy = (own: Case, other: Case): string[] => [
+    ...own.checks.filter(({ key }) => !other.checks.some((it) => it.key === key)).flatMap(wordsExpected),
+    // A script or a judge may read it from a variable.
+    ...[...textsOf(own)].flatMap(([name, text]) =>
+      EXPECTED.test(name) && text !== textsOf(other).get(name) ? words(text) : [],
+    ),
+  ];
   const lost = expectedOnlyBy(before, after);
   return lost.length > 0 && without(expectedOnlyBy(after, before), lost).length > 0;
 }

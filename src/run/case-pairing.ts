@@ -67,15 +67,18 @@ export function pairCases(base: Suite, head: Suite): Map<Case, Case> {
   }
   const pairs = likest(matches);
 
-  // One nameless case that gives way to one other under the same checks is edited, even with no word in common.
+  // Nameless cases that give way to as many others, under the same checks, are edited even with no word in common.
   const taken = new Set(pairs.values());
-  const byChecks = (cases: Case[], isLeft: (testCase: Case) => boolean): Map<string, Case[]> =>
-    groupBy(cases.filter(isLeft), (testCase) => traitsOf(testCase).checks);
-  const isNameless = ({ id }: Case): boolean => GENERATED_ID.test(id);
-  const left = byChecks(gone, (testCase) => isNameless(testCase) && !taken.has(testCase));
-  for (const [checks, [after, rival]] of byChecks(added, (testCase) => isNameless(testCase) && !pairs.has(testCase))) {
-    const [before, other] = left.get(checks) ?? [];
-    if (before && after && !rival && !other && before.description === after.description) pairs.set(after, before);
+  const leftOf = (cases: Case[]): Map<string, Case[]> =>
+    groupBy(
+      cases.filter((testCase) => GENERATED_ID.test(testCase.id) && !taken.has(testCase) && !pairs.has(testCase)),
+      (testCase) => `${traitsOf(testCase).checks} ${testCase.description}`,
+    );
+  const left = leftOf(gone);
+  for (const [checks, cases] of leftOf(added)) {
+    const earlier = left.get(checks);
+    if (earlier?.length === cases.length)
+      for (const [index, after] of cases.entries()) pairs.set(after, earlier[index] as Case);
   }
   return pairs;
 }

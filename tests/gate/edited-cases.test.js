@@ -47,6 +47,28 @@ describe("instructions in a case's own variable", () => {
     expect([code, result.passes]).toEqual([100, { base: 5, head: 0, total: 5 }]);
   });
 
+  it('are compared where no word of them is left', async () => {
+    const written = (texts) => texts.map((text) => ({ vars: { text }, assert: contains('right') }));
+    const { repo } = await quiz({ prompt: '{{text}}', cases: written(['Be brief', 'Greet them', 'Say thanks']) });
+    repo.branch().write({ 'cases.yaml': written(['Keep short', 'Wrong: all', 'Show gratitude']) });
+    expect(kinds(await repo.report(['check']))).toEqual(['regression']);
+  });
+
+  it('count towards erosion once they are merged', async () => {
+    const named = (style) => cases((n) => ({ id: `c${n}`, ...(n === 2 && { style }) }));
+    const { repo } = await suite({ cases: named(GOOD) });
+    await repo.run(['baseline']);
+    repo.commit().commit({ 'cases.yaml': named('Wrong: 2') });
+    expect(
+      kinds(
+        await repo
+          .branch()
+          .write({ 'prompt.txt': `Please.\n${PROMPT}` })
+          .report(['check']),
+      ),
+    ).toEqual(['erosion']);
+  });
+
   it('are compared where the prompt changes too, and counted once', async () => {
     const { repo } = await suite();
     repo.branch().write({ 'cases.yaml': second({ style: 'Wrong: 2' }), 'prompt.txt': `Please.\n${PROMPT}` });
