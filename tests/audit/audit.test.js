@@ -57,10 +57,10 @@ describe('audit', () => {
   });
 
   it('names a judge that floats, is uncalibrated, or is not named', async () => {
-    const { repo } = await judgedQuiz({ config: { judge: 'openai:gpt-4o' } });
+    const { repo } = await judgedQuiz({ config: { judge: 'openai:gpt-5.5' } });
     expect((await repo.report(['audit'])).result).toMatchObject({
       checks: { rules: 0 },
-      findings: [{ kind: 'unpinned-judge', pinned: 'openai:gpt-4o-2024-08-06' }, { kind: 'uncalibrated-judge' }],
+      findings: [{ kind: 'unpinned-judge', pinned: 'openai:gpt-5.5-2026-04-23' }, { kind: 'uncalibrated-judge' }],
     });
     repo.write({
       'evalatch.yaml': quizConfig(),
