@@ -76,10 +76,10 @@ describe('calibrate', () => {
       'calibrate',
       'gold.yaml',
       '--judge',
-      'openai:gpt-4o',
+      'openai:gpt-5.5',
     ]);
     expect(result.judges).toMatchObject([
-      { agreement: { count: 19 }, selfAgreement: { count: 19 }, floating: { pinned: 'openai:gpt-4o-2024-08-06' } },
+      { agreement: { count: 19 }, selfAgreement: { count: 19 }, floating: { pinned: 'openai:gpt-5.5-2026-04-23' } },
     ]);
   });
 
