@@ -1,5 +1,5 @@
 import { CORE_SCHEMA, intCoreTag, loadAll, mapTag, mergeTag, NOT_RESOLVED, YAMLException } from 'js-yaml';
-import { fromJson, isLongInteger, LongInteger } from '../support/json.ts';
+import { fromJson, longDigits, LongInteger } from '../support/json.ts';
 import { messageOf, Origin, refuse, type Source } from '../support/problems.ts';
 import { parseJson } from '../support/values.ts';
 import { checkExtent, figure, LIMITS } from './limits.ts';
@@ -14,9 +14,10 @@ export interface Written<T = unknown> {
 const exactIntegers: typeof intCoreTag = {
   ...intCoreTag,
   resolve(text, ...rest) {
+    const digits = longDigits(text);
+    if (digits) return new LongInteger(digits) as never;
     const value = intCoreTag.resolve(text, ...rest);
-    if (value === NOT_RESOLVED || Number.isSafeInteger(value)) return value;
-    return (isLongInteger(text) && !/^-?0/.test(text) ? new LongInteger(text) : text) as never;
+    return value === NOT_RESOLVED || Number.isSafeInteger(value) ? value : (text as never);
   },
 };
 

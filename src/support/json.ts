@@ -26,16 +26,21 @@ const MARKED = new RegExp(`"${MARK}(-?\\d+)"`, 'g');
 const MAY_HOLD_LONG = /(?:^|[\s,:[-])\d{16}/;
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
 
-export function isLongInteger(text: string): boolean {
-  return /^-?\d{16,}$/.test(text) && !Number.isSafeInteger(Number(text));
+/** The digits of a number that is a long integer, also where it is written with `.0`. */
+export function longDigits(text: string): string | undefined {
+  const digits = /^(-?[1-9]\d{15,})(?:\.0+)?$/.exec(text)?.[1];
+  return digits && !Number.isSafeInteger(Number(digits)) ? digits : undefined;
 }
 
 /** As `JSON.parse`, which it leaves to refuse bad text. */
 export function fromJson(text: string): unknown {
   const rounded = JSON.parse(text);
   if (!MAY_HOLD_LONG.test(text)) return rounded;
-  const marked = text.replace(STRING_OR_NUMBER, (token) => (isLongInteger(token) ? `"${MARK}${token}"` : token));
-  if (marked.length === text.length) return rounded;
+  const marked = text.replace(STRING_OR_NUMBER, (token) => {
+    const digits = longDigits(token);
+    return digits ? `"${MARK}${digits}"` : token;
+  });
+  if (marked === text) return rounded;
   return JSON.parse(marked, (_, item) =>
     typeof item === 'string' && item.startsWith(MARK) ? new LongInteger(item.slice(MARK.length)) : item,
   );

@@ -45,15 +45,21 @@ const IN_PLACE =
 
 /** Replaces each part of a text that has the shape of a secret. */
 export function replaceShapes(text: string, hide: (secret: string) => string): string {
-  const withoutKeys = text.replace(KEY, (key: string, offset: number) => {
-    AT_START.lastIndex = offset;
-    return AT_START.test(text) ? hide(key) : key;
-  });
-  if (!/:\/\/|=|Bearer /.test(withoutKeys)) return withoutKeys;
-  return withoutKeys.replace(IN_PLACE, (whole, user?: string, password?: string, lead?: string, key = '') => {
-    if (password) return EXAMPLE.test(password) ? whole : user + hide(password);
-    return isWords(key) ? whole : lead + hide(key);
-  });
+  let safe = text;
+  // Reports are large and secrets rare, so a cheap test comes before each pattern.
+  if (/[-_A-Z][\w-]{15}/.test(safe)) {
+    safe = safe.replace(KEY, (key: string, offset: number) => {
+      AT_START.lastIndex = offset;
+      return AT_START.test(text) ? hide(key) : key;
+    });
+  }
+  if (safe.includes('@') || safe.includes('Bearer ') || /=[\w%+/=.~-]{16}/.test(safe)) {
+    safe = safe.replace(IN_PLACE, (whole, user?: string, password?: string, lead?: string, key = '') => {
+      if (password) return EXAMPLE.test(password) ? whole : user + hide(password);
+      return isWords(key) ? whole : lead + hide(key);
+    });
+  }
+  return safe;
 }
 
 /** What may be secret in a variable of the environment, whatever it is called. */

@@ -29,7 +29,7 @@ it('keeps every digit from each kind of file, and keeps near ids apart', async (
     {
       'cases/a.yaml': `- { id: ${ID}, vars: { q: ${ID} } }\n- { id: ${NEAR}, vars: { q: { ${ID}: [-${NEAR}] } } }\n- vars: { q: 0x52908400098527886E0F7030 }`,
       'cases/b.json': `[{ "vars": { "q": ${NEAR} } }]`,
-      'cases/c.jsonl': `{"q": ${ID}1}`,
+      'cases/c.jsonl': `{"q": ${ID}1.0}`,
       'cases/d.csv': `q\n${ID}2`,
     },
   );
