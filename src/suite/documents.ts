@@ -1,5 +1,5 @@
 import { CORE_SCHEMA, intCoreTag, loadAll, mapTag, mergeTag, NOT_RESOLVED, YAMLException } from 'js-yaml';
-import { fromJson, longDigits, LongInteger } from '../support/json.ts';
+import { fromJson, LongInteger, longDigits } from '../support/json.ts';
 import { messageOf, Origin, refuse, type Source } from '../support/problems.ts';
 import { parseJson } from '../support/values.ts';
 import { checkExtent, figure, LIMITS } from './limits.ts';
