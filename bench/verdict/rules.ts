@@ -35,19 +35,20 @@ export interface Conditions {
   budget?: GateSettings['budget'];
 }
 
-/** The shipped decision and budget. Without a baseline, base's first sample counts as a call. */
+/** The shipped decision and budget. */
 export function shipped(name: string, { baseline = 5, isWarm = false, usd, budget: set = {} }: Conditions = {}): Rule {
   const settings = gateSettings.parse({ budget: set });
   return {
     name,
     run({ recorded, base, head }, random) {
       const budget = new Budget(settings.budget, repeat(1, recorded.length));
+      // Spreading would give every subject a shape of its own, and halve the speed.
       const subjects = recorded.map(
-        (chance, index): Subject => ({
-          ...plainSubject(String(index)),
-          record: baseline ? { samples: baseline, passes: passes(chance, baseline, random) } : undefined,
-          drawCost: budget.costOf(1, usd),
-        }),
+        (chance, index): Subject =>
+          Object.assign(plainSubject(String(index)), {
+            record: baseline ? { samples: baseline, passes: passes(chance, baseline, random) } : undefined,
+            drawCost: budget.costOf(1, usd),
+          }),
       );
       const sample = (chance = 0) => (random() < chance ? PASSED : FAILED);
       const { decision, calls, batches } = drive(
@@ -60,7 +61,8 @@ export function shipped(name: string, { baseline = 5, isWarm = false, usd, budge
           return { base: sample((isEarlier ? recorded : base)[index]), isEarlier };
         },
       );
-      return { verdict: decision.verdict, calls, rounds: batches.length };
+      const stored = isWarm && !baseline ? recorded.length : 0;
+      return { verdict: decision.verdict, calls: calls - stored, rounds: batches.length };
     },
   };
 }

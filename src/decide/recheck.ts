@@ -17,6 +17,8 @@ import { together } from './together.ts';
 /** A lower score counts as a failure. Few scores are perfect, so a handful of the higher ones speak for the rest. */
 const GOOD_SCORE = 0.8;
 const GOOD_SCORES_REDRAWN = 12;
+/** Giving only the failures a second chance would flatter a flaky base, so some lone passes get one too. */
+const LONE_PASSES_REDRAWN = 200;
 /** In standard errors: the rise that earns a second redraw, and the rise that sets a record aside. */
 const LIKELY_RISE = 1.3;
 const CLEAR_RISE = 2;
@@ -41,11 +43,10 @@ export function* recheckBase(targets: readonly Target[], gauges: readonly Gauge[
 
   const risen: Gauge[] = [];
   for (const gauge of gauges.filter(comparesWithBase)) if (yield* hasRisen(gauge, measures, ledger)) risen.push(gauge);
-  // A lone pass is drawn again too: giving only the failures a second chance would flatter a flaky base.
   const outdated = new Set(
     risen
       .flatMap(({ members }) => members.filter(restsOnRecord))
-      .filter((log) => isUnder(log, measures, 1) || log.base.earlierLevel(PASS)?.samples === 1),
+      .filter((log) => isUnder(log, measures, 1) || isLone(log)),
   );
   yield* drawUnbudgeted(freshSamplesOf([...outdated]));
   for (const log of outdated) log.setRecordAside();
@@ -83,6 +84,13 @@ function disputes(outcome: Outcome, { base, head }: CaseLog, measures: readonly 
 
 /** Whether base's mean is now above its record by enough to hide half of the drop that is allowed. */
 function* hasRisen(gauge: Gauge, measures: readonly Measure[], ledger: Ledger): Drawing<boolean> {
+  if (riseOf(gauge, measures) < LIKELY_RISE) return false;
+  const lone = gauge.members.filter(isLone);
+  const passes = freshSamplesOf(lone);
+  yield* drawUnbudgeted(passes.slice(0, LONE_PASSES_REDRAWN));
+  // With a fresh sample of each case, nothing is lost with the record.
+  if (lone.length > 0 && passes.length <= LONE_PASSES_REDRAWN) return true;
+
   const first = riseOf(gauge, measures);
   if (first < LIKELY_RISE || first >= CLEAR_RISE) return first >= CLEAR_RISE;
   const once = gauge.members.filter((log) => restsOnRecord(log) && log.base.fresh.length === 1);
@@ -94,7 +102,7 @@ function* hasRisen(gauge: Gauge, measures: readonly Measure[], ledger: Ledger): 
 
 /** In standard errors, or 0 where it is too small to matter. */
 function riseOf({ members, measure, limit }: Gauge, measures: readonly Measure[]): number {
-  const imperfect = members.filter((log) => restsOnRecord(log) && isUnder(log, [measure], 1));
+  const imperfect = members.filter((log) => restsOnRecord(log) && (isUnder(log, [measure], 1) || isLone(log)));
   const good = new Set(imperfect.filter((log) => !fallsShort(log, measures)));
   const weightOfGood = good.size / sumBy(good, ({ base }) => Number(base.fresh.length > 0));
   const rises = imperfect.flatMap((log) => {
@@ -114,6 +122,10 @@ function freshSamplesOf(logs: readonly CaseLog[]): Request[] {
 
 function restsOnRecord({ subject, base }: CaseLog): boolean {
   return subject.base === 'runnable' && subject.isChecked && base.earlierLevel(PASS) !== undefined;
+}
+
+function isLone(log: CaseLog): boolean {
+  return restsOnRecord(log) && log.base.earlierLevel(PASS)?.samples === 1;
 }
 
 function fallsShort(log: CaseLog, measures: readonly Measure[]): boolean {

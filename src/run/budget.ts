@@ -9,9 +9,10 @@ import type { Trial } from './trial.ts';
  * flaky cases that look broken takes the rest. docs/verdict.md has the measurements.
  */
 const DEFAULT_SAMPLES = { fixed: 3000, perCase: 2 };
-const DEFAULT_USD = 25;
+/** The default limit on dollars is this much for each of those samples, so dearer samples are fewer. */
+const DEFAULT_USD_A_SAMPLE = 0.01;
 /** However dear they are, the default pays for so many samples. The fixed part confirms one outright break. */
-const FEWEST_SAMPLES = { fixed: 100, perCase: 2 };
+const FEWEST_SAMPLES = { fixed: 200, perCase: 2 };
 
 /** The calls that one sample takes, if none is repeated. */
 export function callsOf({ testCase, conversation }: Trial): number {
@@ -43,13 +44,11 @@ export class Budget {
 
   /** `callsByCase`: what one sample takes, for each case that is compared. Each of the `targets` has its own limits. */
   constructor({ calls, usd }: GateSettings['budget'], callsByCase: readonly number[] = [], targets = 1) {
-    const total = sum(callsByCase);
     const longest = callsByCase.reduce((most, one) => Math.max(most, one), 1);
-    const fewest = FEWEST_SAMPLES.fixed * longest + FEWEST_SAMPLES.perCase * total;
-    const usual =
-      DEFAULT_SAMPLES.fixed * Math.max(1, targets) * (mean(callsByCase) ?? 1) + DEFAULT_SAMPLES.perCase * total;
-    this.calls = calls ?? Math.ceil(Math.max(usual, fewest));
-    this.usd = usd ?? DEFAULT_USD;
+    const fewest = FEWEST_SAMPLES.fixed * longest + FEWEST_SAMPLES.perCase * sum(callsByCase);
+    const samples = DEFAULT_SAMPLES.fixed * Math.max(1, targets) + DEFAULT_SAMPLES.perCase * callsByCase.length;
+    this.calls = calls ?? Math.ceil(Math.max(samples * (mean(callsByCase) ?? 1), fewest));
+    this.usd = usd ?? samples * DEFAULT_USD_A_SAMPLE;
     this.fewestCalls = usd === undefined ? fewest : 0;
     this.isDefault = calls === undefined && usd === undefined;
     this.purse = new Purse(usd);

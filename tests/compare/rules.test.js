@@ -115,7 +115,9 @@ it('never passes a head that fails, loses or errs on a case that base passed', a
     const side = (index) => pairs.map((pair, n) => [`c${n}`, pair[index]]).filter(([, grade]) => grade !== 'gone');
     repo.write({ 'base.json': promptfoo(side(0)), 'head.json': promptfoo(side(1).toReversed()) });
     const { verdict } = await compare({ cwd: repo.dir, base: 'base.json', head: 'head.json' });
-    const isClean = side(1).length > 0 && pairs.every(([base, head]) => head !== null && (base === 0 || head === 1));
+    const isClean =
+      pairs.some(([, head]) => head === 1) &&
+      pairs.every(([base, head]) => head !== null && (base === 0 || head === 1));
     expect(verdict === 'pass').toBe(isClean);
   });
   await fc.assert(property, { seed: 1, numRuns: 150 });

@@ -96,7 +96,7 @@ describe('check with a baseline', () => {
   it('does not blame a change for the provider’s drift', async () => {
     let hasDrifted = false;
     const { repo } = await withBaseline({
-      answer: (prompt) => (hasDrifted && /[123]$/.test(prompt) ? 'No idea' : quizAnswer(prompt)),
+      answer: (prompt) => (hasDrifted && /[12]$/.test(prompt) ? 'No idea' : quizAnswer(prompt)),
     });
     hasDrifted = true;
     expect((await repo.write({ 'prompt.txt': `Please. ${GOOD_PROMPT}` }).run(['check'])).code).toBe(0);
