@@ -1,4 +1,4 @@
-// Loaded into every Node process of the base side, so that it neither imports nor reads the working tree's files.
+// Loaded into every Node process of a side, so that what leads to the working tree's files leads to the side's own.
 
 import fs from 'node:fs';
 import Module, { register, syncBuiltinESMExports } from 'node:module';
@@ -6,35 +6,36 @@ import { isAbsolute, join, sep } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { isMainThread } from 'node:worker_threads';
 
-const { EVALATCH_WORKING_TREE: workingTree, EVALATCH_CHECKOUT: checkout, EVALATCH_CHANGES: changes } = process.env;
 const ourFolders = ['../', '../../dist/'].map((folder) => fileURLToPath(new URL(folder, import.meta.url)));
 const { existsSync, readFileSync } = fs;
-const { packages } = JSON.parse(readFileSync(changes, 'utf8'));
+const { checkout, origins, packages } = JSON.parse(readFileSync(process.env.EVALATCH_GUARD, 'utf8'));
+const PATH_TAKERS = 'access appendFile lstat mkdir open opendir readFile readdir rm stat unlink writeFile'.split(' ');
+const PAIR_TAKERS = ['copyFile', 'cp', 'rename'];
 
 function inCheckout(path) {
-  if (!isAbsolute(path) || ourFolders.some((folder) => path.startsWith(folder))) return path;
-  const source = sourceOfCopy(path) ?? path;
-  if (!(source + sep).startsWith(workingTree + sep) || source.startsWith(checkout + sep)) return path;
-  const rest = source.slice(workingTree.length);
-  return rest.split(sep).includes('node_modules') ? path : checkout + rest;
+  if (!isAbsolute(path) || [checkout + sep, ...ourFolders].some((folder) => path.startsWith(folder))) return path;
+  const origin = origins.find((folder) => (path + sep).startsWith(folder + sep));
+  const rest = origin && path.slice(origin.length);
+  return origin && !rest.split(sep).includes('node_modules') ? checkout + rest : (sourceOfCopy(path) ?? path);
 }
 
-/** The working tree's file that this one equals, in an installed copy of a package that the change touches. */
+/** The side's version of a file in an installed copy of a package that the change touches. */
 function sourceOfCopy(path) {
-  for (const { name, folder, needsBuild } of packages) {
-    const rest = path.split(join(sep, 'node_modules', name, sep))[1];
-    const source = rest && join(folder, rest);
-    const isShared = !source || (!needsBuild && !existsSync(checkout + source.slice(workingTree.length)));
-    if (!isShared && isSameFile(source, path)) return source;
+  for (const { name, versions, folder, needsBuild } of packages) {
+    const marker = join(sep, 'node_modules', name, sep);
+    const at = path.lastIndexOf(marker);
+    const rest = path.slice(at + marker.length);
+    if (at < 0 || rest.split(sep).includes('node_modules')) continue;
+    const isOwn = versions.includes(versionIn(path.slice(0, at + marker.length)));
+    if (isOwn && (needsBuild || existsSync(join(folder, rest)))) return join(folder, rest);
   }
 }
 
-function isSameFile(...paths) {
+function versionIn(folder) {
   try {
-    const [first, second] = paths.map((path) => readFileSync(path));
-    return first.equals(second);
+    return JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8')).version ?? null;
   } catch {
-    return false;
+    return undefined;
   }
 }
 
@@ -45,28 +46,29 @@ export async function resolve(specifier, context, next) {
   return inCheckout(path) === path ? resolved : { ...resolved, url: pathToFileURL(inCheckout(path)).href };
 }
 
-/** A TypeScript loader reads its sources by itself, and an app reads its prompts. */
-function redirectReads(owner, names, move = inCheckout) {
+function moved(file) {
+  const path = file instanceof URL && file.protocol === 'file:' ? fileURLToPath(file) : file;
+  return typeof path === 'string' ? inCheckout(path) : path;
+}
+
+/** A TypeScript loader reads its sources by itself, and an app reads its prompts and writes its data. */
+function redirect(owner, names, paths = 1) {
   for (const name of names) {
-    const read = owner[name];
-    owner[name] = (file, ...rest) => {
-      const path = file instanceof URL && file.protocol === 'file:' ? fileURLToPath(file) : file;
-      return read(typeof path === 'string' ? move(path) : path, ...rest);
-    };
+    const real = owner[name];
+    owner[name] = (...args) => real(...args.map((value, index) => (index < paths ? moved(value) : value)));
   }
 }
 
-/** A folder that the app makes as it runs is not in the checkout. */
-function folderInCheckout(path) {
-  return existsSync(inCheckout(path)) ? inCheckout(path) : path;
-}
-
 if (isMainThread) {
-  redirectReads(fs, ['readFileSync', 'readFile', 'createReadStream']);
-  redirectReads(fs, ['readdirSync', 'readdir'], folderInCheckout);
-  redirectReads(fs.promises, ['readFile']);
-  redirectReads(fs.promises, ['readdir'], folderInCheckout);
-  redirectReads(process, ['chdir'], folderInCheckout);
+  for (const [names, paths] of [
+    [PATH_TAKERS, 1],
+    [PAIR_TAKERS, 2],
+  ]) {
+    redirect(fs, [...names, ...names.map((name) => `${name}Sync`)], paths);
+    redirect(fs.promises, names, paths);
+  }
+  redirect(fs, ['existsSync', 'createReadStream', 'createWriteStream']);
+  redirect(process, ['chdir']);
   syncBuiltinESMExports();
   register(import.meta.url);
   const resolveFilename = Module._resolveFilename;

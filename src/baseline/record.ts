@@ -9,6 +9,7 @@ import type { Language } from '../report/messages/index.ts';
 import { percent } from '../report/numbers.ts';
 import type { RunOptions } from '../run/options.ts';
 import { openSampler, type Sampler } from '../run/sampler.ts';
+import { resumeAttempt } from '../run/second-chance.ts';
 import { loadHead, type Side } from '../run/side.ts';
 import { tallyOf } from '../run/tally.ts';
 import { gradingKey, prepareTrials } from '../run/trial.ts';
@@ -53,6 +54,8 @@ export interface BaselineResult extends RecordedBaseline {
 }
 
 export const DEFAULT_SAMPLES = 5;
+/** With a larger share of its cases crashing, the app is down. */
+const MOST_CRASHING = 0.5;
 
 /** Records how the working tree does on every case, for later changes to be held against. */
 export function recordBaseline(options: BaselineOptions = {}): Promise<BaselineResult> {
@@ -94,6 +97,7 @@ async function record(side: Side, options: BaselineOptions, defer: Defer): Promi
   const file = suite.workspace.nameOf(recordPath(suite, 'baseline'));
   if (refusal) return { file, refusal, usage: noUsage(), warnings: [] };
   const sampler = await openSampler(suite, options, defer);
+  const noteFailure = await resumeAttempt(sampler, side);
   sampler.expect(trials);
   const draws = trials.flatMap((trial) =>
     Array.from({ length: samplesOf(suite, trial.testCase, options.samples) }, (_, slot) => ({ trial, slot })),
@@ -103,12 +107,21 @@ async function record(side: Side, options: BaselineOptions, defer: Defer): Promi
     slot,
     grade: (await sampler.draw(trial, slot)).grade,
   }));
+  if (graded.some(({ grade }) => grade.status !== 'pass')) await noteFailure('failures');
   const saved = await saveBaseline(side, sampler, graded, options);
   return { ...saved, usage: sampler.usage, warnings: await warningsOf(suite, sampler) };
 }
 
 export function samplesOf({ gate }: Suite, { tags }: Case, samples = DEFAULT_SAMPLES): number {
   return Math.max(samples, ...tags.map((tag) => gate.tags[tag]?.samples ?? 0));
+}
+
+/** A case that always crashes is a known failure, so long as others show that the app runs. */
+export function ungradedOf(graded: readonly GradedSlot[]): GradedSlot[] {
+  const byTrial = [...groupBy(graded, ({ trial }) => trial).values()];
+  const crashing = byTrial.filter((own) => own.every(({ grade }) => grade.status === 'crash'));
+  const known = new Set(crashing.length <= byTrial.length * MOST_CRASHING ? crashing.flat() : []);
+  return graded.filter((it) => it.grade.status === 'error' || (it.grade.status === 'crash' && !known.has(it)));
 }
 
 /** Writes these samples as the baseline, unless one has an error, or they lower it without a reason. */
@@ -119,7 +132,7 @@ export async function saveBaseline(
   signer: Pick<BaselineOptions, 'reason' | 'by'>,
 ): Promise<Pick<RecordedBaseline, 'file' | 'baseline' | 'refusal'>> {
   const { suite } = side;
-  const errors = graded.filter(({ grade }) => grade.status === 'error' || grade.status === 'crash');
+  const errors = ungradedOf(graded);
   if (errors[0]) {
     const message = `No baseline was written: ${errors.length} of ${graded.length} samples could not be graded. ${errors[0].grade.reason}`;
     refuse(

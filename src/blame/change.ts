@@ -1,5 +1,6 @@
 import { lstatSync, readFileSync, realpathSync } from 'node:fs';
 import { extname, join, resolve } from 'node:path';
+import { isManifest, mayBeInstalled } from '../checkout/packages/manifests.ts';
 import type { Gate } from '../gate/gate.ts';
 import { changedPaths } from '../git/snapshot.ts';
 import type { Provider } from '../providers/provider.ts';
@@ -9,8 +10,8 @@ import type { Prompt } from '../suite/suite.ts';
 import { relativePath } from '../support/paths.ts';
 import { ignoringErrors } from '../support/values.ts';
 import type { Cut } from './hunks/draft.ts';
-import { type ChangedFile, type Role, splitFile, textOf, wholeFile } from './hunks/file.ts';
-import { ofConfig, ofDefaults, ofPrompt, ofSettings } from './hunks/meanings.ts';
+import { type ChangedFile, type Role, splitFile, textOf, type Versions, wholeFile } from './hunks/file.ts';
+import { ofCases, ofConfig, ofDefaults, ofPrompt, ofSettings } from './hunks/meanings.ts';
 import type { Rewrite } from './patch.ts';
 import type { HunkSet } from './search/lab.ts';
 
@@ -19,6 +20,8 @@ export interface Piece {
   cut: Cut;
   /** A group is kept or ruled out as one, before any call. `code`: only the user's code reads its file. */
   group: Cut | ChangedFile | 'code';
+  /** Files that are reverted whole along with it. */
+  along?: Versions[];
 }
 
 /** What separates head from base, less the yardstick. A hunk's number is its place in `pieces`. */
@@ -34,11 +37,11 @@ const CONFIG_KEY = /^[\s{]*["']?(prompts|providers|targets|defaultTest)["']?\s*:
 export function rewritesOf({ pieces }: Change, reverted: HunkSet): Rewrite[] {
   const chosen = reverted.flatMap((hunk) => pieces[hunk] ?? []);
   const cuts = new Set(chosen.map(({ cut }) => cut));
-  return [...new Set(chosen.map(({ file }) => file))].map(({ path, head, render }) => ({
-    path,
-    head,
-    content: render(cuts),
-  }));
+  const files = [...new Set(chosen.map(({ file }) => file))];
+  return [
+    ...files.map(({ path, head, render }) => ({ path, head, content: render(cuts) })),
+    ...chosen.flatMap(({ along = [] }) => along.map(({ path, head, base }) => ({ path, head, content: base }))),
+  ];
 }
 
 /** Whether its answers may depend on files that the suite does not read. */
@@ -67,24 +70,49 @@ export async function splitChange(gate: Gate, base: Side, basePrompt: string | u
   const changed = changedPaths(await baseTree.snapshot(), await tree.snapshot());
   const moved = [...renamed].flatMap(([to, from]) => (to && to !== from ? to : []));
   const isOurs = head.ownFiles(root);
+  const editsCases = gate.plan.entries.some(({ borrowed }) => borrowed.edit);
   const pieces: Piece[] = [];
+  const manifests: Versions[] = [];
   for (const path of new Set([...moved, ...changed])) {
     const isInput = after.inputs.has(path) || before.inputs.has(path);
     if (isOurs(path) || !(isInput || head.suite.workspace.runsCode)) continue;
+    baseTree.need(join(baseTree.root, renamed.get(path) ?? path));
     const versions = { path, base: bytesOf(baseTree.root, renamed.get(path) ?? path), head: bytesOf(root, path) };
+    if (!isInput && (isManifest(path) || mayBeInstalled(path, 'node') || mayBeInstalled(path, 'python'))) {
+      manifests.push(versions);
+      continue;
+    }
     // It is the reference to a new file that brings it into the suite.
     if (!versions.base && (isInput || !versions.head)) continue;
     const isPrompt = after.prompts.has(path);
     const isConfig = isInput && !isPrompt && (path === after.config || CONFIG_KEY.test(textOf(versions.head) ?? ''));
-    if (!isConfig && (after.cases.has(path) || before.cases.has(path))) continue;
+    const holdsCases = !isConfig && (after.cases.has(path) || before.cases.has(path));
+    if (holdsCases && !editsCases) continue;
     const role: Role = isConfig
-      ? { isPrompt, isMixed: true, meaning: ofConfig((reference) => followed.some((name) => reference.endsWith(name))) }
+      ? {
+          isPrompt,
+          isMixed: true,
+          meaning: ofConfig((reference) => followed.some((name) => reference.endsWith(name)), editsCases),
+        }
       : after.defaults.has(path)
         ? { isPrompt, isMixed: true, meaning: ofDefaults }
-        : { isPrompt, isMixed: false, meaning: isPrompt ? ofPrompt : ofSettings };
+        : { isPrompt, isMixed: false, meaning: isPrompt ? ofPrompt : holdsCases ? ofCases : ofSettings };
     pieces.push(...piecesOf(splitFile(versions, role), isInput, isConfig && isScriptPath(path)));
   }
-  return { root, pieces };
+  return { root, pieces: [...pieces, ...pieceOfPackages(manifests)] };
+}
+
+/** Half of an upgrade can't be installed, so all of it is one hunk. It is shown as the edit that a person made. */
+function pieceOfPackages(manifests: readonly Versions[]): Piece[] {
+  const isMade = ({ path }: Versions): number => (isManifest(path) ? Number(/lock|shrinkwrap/.test(path)) : 2);
+  const [shown, ...along] = manifests.toSorted((a, b) => isMade(a) - isMade(b));
+  if (!shown) return [];
+  const { cuts } = splitFile(shown, { isPrompt: false, isMixed: false });
+  const [first] = cuts;
+  const all = (side: 'removed' | 'added'): string[] => cuts.flatMap((one) => one[side]);
+  const cut: Cut = { kind: 'file', ...first, removed: all('removed'), added: all('added') };
+  const render = (reverted: ReadonlySet<Cut>) => (reverted.has(cut) ? shown.base : shown.head);
+  return [{ file: { ...shown, cuts: [cut], render }, cut, group: 'code', along }];
 }
 
 function piecesOf(file: ChangedFile, isInput: boolean, isCodeConfig = false): Piece[] {

@@ -1,8 +1,8 @@
-import { cpSync, lstatSync, mkdirSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { lstatSync, mkdirSync, readdirSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { type Checkout, checkOut } from '../checkout/checkout.ts';
+import { type Checkout, copyOf } from '../checkout/checkout.ts';
 import type { Sides } from '../gate/sides.ts';
-import { changedPaths } from '../git/snapshot.ts';
+import type { Snapshot } from '../git/snapshot.ts';
 import type { Defer } from '../support/cleanup.ts';
 import { digest } from '../support/values.ts';
 import type { Rewrite } from './patch.ts';
@@ -31,25 +31,17 @@ export class Checkouts {
       else snapshot.delete(path);
     }
     if (isReusable) {
-      whenDone(() => {
+      whenDone(async () => {
         for (const { path, head } of rewrites) this.#write(join(checkout.root, path), head);
+        removeUntracked(checkout.root, await checkout.snapshot());
         this.#idle.push(checkout);
       });
     }
     return { ...checkout, snapshot: async () => snapshot };
   }
 
-  /** A checkout of base, brought up to the working tree. */
   async #copy(defer: Defer): Promise<Checkout> {
-    const { root, snapshot, commit } = await this.sides.head.tree();
-    const checkout = await checkOut(root, this.sides.names.base.commit ?? 'HEAD', defer);
-    const files = await snapshot();
-    const changed = changedPaths(await checkout.snapshot(), files);
-    for (const path of changed) rmSync(join(checkout.root, path), { recursive: true, force: true });
-    for (const path of changed.filter((name) => files.has(name))) {
-      cpSync(join(root, path), join(checkout.root, path), { recursive: true, verbatimSymlinks: true });
-    }
-    return { ...checkout, snapshot, commit };
+    return copyOf(await this.sides.head.tree(), this.sides.change?.forkPoint ?? 'HEAD', defer);
   }
 
   /** Replaces the file rather than write to it, which would follow a link. */
@@ -63,4 +55,14 @@ export class Checkouts {
     this.#clock--;
     utimesSync(path, this.#clock, this.#clock);
   }
+}
+
+/** A variant's packages, and whatever its app wrote, must not reach the next one. */
+function removeUntracked(root: string, tracked: Snapshot, folder = ''): void {
+  for (const entry of readdirSync(join(root, folder), { withFileTypes: true })) {
+    const path = folder + entry.name;
+    if (entry.isDirectory()) removeUntracked(root, tracked, `${path}/`);
+    else if (!tracked.has(path)) rmSync(join(root, path));
+  }
+  if (folder && readdirSync(join(root, folder)).length === 0) rmSync(join(root, folder), { recursive: true });
 }

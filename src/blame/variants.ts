@@ -89,12 +89,15 @@ export class Variants {
       const linked = overlay.get(realPath(path));
       if (linked) overlay.set(path, linked);
     }
-    const suite = await loadSuite(options, { overlay });
+    const suite = await loadSuite(options, { overlay, variables: this.gate.sides.variables?.head });
     defer(() => suite.workspace.code.stop());
     return new Side(suite, head.tree, head.outputs);
   }
 
   async #onDisk(rewrites: readonly Rewrite[], defer: Defer): Promise<Side | undefined> {
-    return sideIn(await this.#checkouts.rewritten(rewrites, defer), NAME, { ...this.gate.context, defer });
+    const { context, sides } = this.gate;
+    const others = sides.base ? [await sides.base.tree()] : [];
+    const checkout = await this.#checkouts.rewritten(rewrites, defer);
+    return sideIn(checkout, NAME, { ...context, defer, others, variables: sides.variables?.head });
   }
 }

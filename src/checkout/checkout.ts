@@ -1,10 +1,20 @@
-import { mkdirSync, readlinkSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
-import { basename, dirname, join, relative, resolve } from 'node:path';
+import { cpSync, lstatSync, mkdirSync, readlinkSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
+import { dirname, join, parse, relative, resolve } from 'node:path';
 import { git, gitSync } from '../git/git.ts';
-import { isRepository, LINK_MODE, SUBMODULE_MODE, snapshotOfCommit, treeOf } from '../git/snapshot.ts';
+import { obtainSubmoduleCommit } from '../git/history.ts';
+import {
+  changedPaths,
+  isRepository,
+  LINK_MODE,
+  SUBMODULE_MODE,
+  snapshotOfCommit,
+  type TreeEntry,
+  treeOf,
+} from '../git/snapshot.ts';
 import type { Tree } from '../git/tree.ts';
 import type { Defer } from '../support/cleanup.ts';
-import { isInside, makeScratchDir, removeScratchDir } from '../support/paths.ts';
+import { isInside } from '../support/paths.ts';
+import { makeScratchDir, removeScratchDir } from '../support/scratch.ts';
 import { ignoringErrors, once } from '../support/values.ts';
 import { PartialCheckout } from './partial.ts';
 
@@ -17,18 +27,29 @@ export interface Checkout extends Tree {
    * and one that climbs out of the checkout to where it was meant to lead.
    */
   translate(path: string): string;
-  /** To be called before a file or folder of the checkout is looked at. Without a path, it stands for all. */
-  need(path?: string): void;
+  /** Writes every file that has not been needed yet. */
+  fill(): Promise<void>;
 }
 
-/** Nested this deep, `../../shared` from the checkout still ends in our folder, where `translate` can recognise it. */
-const PADDING = '_/_/_/_';
+const SETTINGS = ['-c', 'core.sparseCheckout=false', '-c', 'core.splitIndex=false', '-c', 'checkout.workers=0'];
+const MANY_FILES = 5000;
 
-/** With `expected`, the working tree's paths that are likely to be read, other files wait until they are needed. */
-export async function checkOut(original: string, commit: string, defer: Defer, expected?: string[]): Promise<Checkout> {
+/** The working tree's whole path under `dir`, so that `../../shared` from there can't climb out of `dir`. */
+export function placeUnder(dir: string, original: string): string {
+  return join(dir, relative(parse(original).root, original));
+}
+
+/** Files are written when they are needed, but for `expected`, the working tree's paths that are likely to be read. */
+export async function checkOut(tree: Tree, commit: string, defer: Defer, expected: string[] = []): Promise<Checkout> {
+  const original = tree.root;
   const scratch = makeScratchDir();
-  defer(() => removeScratchDir(scratch));
-  const root = join(scratch, PADDING, basename(original));
+  const root = placeUnder(join(scratch, 'files'), original);
+  let written = 0;
+  let filling: Promise<void> | undefined;
+  defer(async () => {
+    await filling?.catch(() => {});
+    removeScratchDir(scratch, { isLarge: written > MANY_FILES });
+  });
 
   function translate(path: string): string {
     if (isInside(root, path)) return path;
@@ -37,47 +58,68 @@ export async function checkOut(original: string, commit: string, defer: Defer, e
     return isInside(original, real) ? join(root, relative(original, real)) : path;
   }
 
-  let partial: PartialCheckout | undefined;
-
-  async function materialise(repository: string, revision: string, dir: string): Promise<void> {
+  let indexes = 0;
+  async function open(repository: string, revision: string, dir: string): Promise<Pick<Checkout, 'need' | 'fill'>> {
     mkdirSync(dir, { recursive: true });
-    const env = { GIT_INDEX_FILE: join(scratch, 'index') };
-    const settings = ['-c', 'core.sparseCheckout=false', '-c', 'core.splitIndex=false', '-c', 'checkout.workers=0'];
+    const env = { GIT_INDEX_FILE: join(scratch, `index-${++indexes}`) };
     const [entries] = await Promise.all([
       treeOf(repository, revision),
-      git(repository, [...settings, 'read-tree', revision], { env }),
+      git(repository, [...SETTINGS, 'read-tree', revision], { env }),
     ]);
-    const checkoutIndex = [...settings, 'checkout-index', '--force', `--prefix=${dir}/`];
-    if (expected && dir === root && entries.every(({ mode }) => mode !== SUBMODULE_MODE)) {
-      partial = new PartialCheckout(root, entries, (chosen) => {
-        const input = chosen.map(({ path }) => `${path}\0`).join('');
-        gitSync(repository, [...checkoutIndex, '-z', '--stdin'], { env, input });
-        for (const { mode, path } of chosen) if (mode === LINK_MODE) retarget(join(dir, path), translate);
-      });
-      partial.prefetch(expected.map(translate));
-      return;
+    const command = [...SETTINGS, 'checkout-index', '--force', `--prefix=${dir}/`, '-z', '--stdin'];
+    const listed = (chosen: TreeEntry[]) => ({ env, input: chosen.map(({ path }) => `${path}\0`).join('') });
+    const finish = (chosen: TreeEntry[]): void => {
+      written += chosen.length;
+      for (const { mode, path } of chosen) if (mode === LINK_MODE) retarget(join(dir, path), translate);
+    };
+    const nested = entries.filter(({ mode, path }) => mode === SUBMODULE_MODE && isRepository(join(repository, path)));
+    for (const { hash, path } of nested) {
+      await obtainSubmoduleCommit(join(repository, path), hash);
+      await (await open(join(repository, path), hash, join(dir, path))).fill();
     }
-    await git(repository, [...checkoutIndex, '--all'], { env });
-    for (const { mode, hash, path } of entries) {
-      if (mode === LINK_MODE) retarget(join(dir, path), translate);
-      if (mode !== SUBMODULE_MODE || !isRepository(join(repository, path))) continue;
-      await materialise(join(repository, path), hash, join(dir, path));
-    }
+    const own = nested.length > 0 ? entries.filter((entry) => !nested.includes(entry)) : entries;
+    const partial = new PartialCheckout(dir, own, (chosen) => {
+      gitSync(repository, command, listed(chosen));
+      finish(chosen);
+    });
+    if (dir === root && expected.length > 0) partial.prefetch(expected.map(translate));
+    const writeAll = (chosen: TreeEntry[]) => git(repository, command, listed(chosen)).then(() => finish(chosen));
+    return { need: (path) => partial.need(path), fill: () => partial.fill(writeAll) };
   }
 
-  await materialise(original, commit, root);
-  const snapshot = once(() => snapshotOfCommit(original, commit));
-  const need = (path?: string): void => partial?.need(path);
+  const { need, fill } = await open(original, commit, root);
   return {
     root,
     original,
     translate,
     need,
+    fill: () => (filling ??= fill()),
     isInGit: true,
-    snapshot,
+    snapshot: once(() => snapshotOfCommit(original, commit)),
     commit: async () => commit,
-    build: async () => '',
+    ignored: tree.ignored,
   };
+}
+
+/** A clean copy of the working tree, uncommitted edits included: a checkout of `near`, brought up to date. */
+export async function copyOf(tree: Tree, near: string, defer: Defer): Promise<Checkout> {
+  const checkout = await checkOut(tree, near, defer);
+  const [before, files] = await Promise.all([checkout.snapshot(), tree.snapshot(), checkout.fill()]);
+  const changed = changedPaths(before, files);
+  for (const path of changed) rmSync(join(checkout.root, path), { recursive: true, force: true });
+  for (const path of changed.filter((name) => files.has(name))) {
+    const [source, copy] = [join(tree.root, path), join(checkout.root, path)];
+    // A sparse checkout lacks files that its commit has.
+    if (!ignoringErrors(() => lstatSync(source))) {
+      gitSync(
+        tree.root,
+        ['checkout-index', '--ignore-skip-worktree-bits', `--prefix=${checkout.root}/`, '--', path],
+        {},
+      );
+    } else cpSync(source, copy, { recursive: true, verbatimSymlinks: true });
+    retarget(copy, checkout.translate);
+  }
+  return { ...checkout, snapshot: tree.snapshot, commit: tree.commit };
 }
 
 function retarget(link: string, translate: Checkout['translate']): void {

@@ -38,6 +38,13 @@ export class PartialCheckout {
     this.#present.add(wanted);
   }
 
+  /** Writes all the rest by `writeAll`, which does not hold up this process. */
+  async fill(writeAll: (entries: TreeEntry[]) => Promise<void>): Promise<void> {
+    const absent = this.#absent;
+    if (absent.length > 0) await writeAll(absent);
+    this.#absent = [];
+  }
+
   #take(entries: TreeEntry[]): void {
     if (entries.length === 0) return;
     this.write(entries);

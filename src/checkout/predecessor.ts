@@ -10,7 +10,7 @@ import { relativePath } from '../support/paths.ts';
 import { InputError, refuse } from '../support/problems.ts';
 import { canonicalJson, ignoringErrors } from '../support/values.ts';
 import type { Checkout } from './checkout.ts';
-import { bytesOf } from './difference.ts';
+import { bytesOf } from './files.ts';
 
 const LARGEST_CONFIG = 8 * 2 ** 20;
 

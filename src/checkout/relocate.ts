@@ -3,9 +3,7 @@
 import { existsSync, lstatSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Defer } from '../support/cleanup.ts';
-import { isInside } from '../support/paths.ts';
-import type { Checkout } from './checkout.ts';
-import { NODE_GUARD, PYTHON_GUARD } from './isolate.ts';
+import { NODE_GUARD, PYTHON_GUARD } from './environment.ts';
 
 export type Relocate = (text: string, isShell?: boolean) => string;
 
@@ -15,8 +13,8 @@ const UNGUARDED_SHEBANG = /^#!(?!.*(python|node))/;
 const LARGEST_SCRIPT = 2 ** 20;
 const HOME = /^(~|\$HOME|\$\{HOME\})(?=\/)/;
 
-/** `isBuildShared`: what only the working tree has, since git ignores it, may serve both sides. */
-export function relocator({ root, original, translate }: Checkout, isBuildShared: boolean, home = '~'): Relocate {
+/** `translate` gives the side's version of a path. */
+export function relocator(original: string, translate: (path: string) => string, home = '~'): Relocate {
   const literal = original.replace(/\W/g, '\\$&');
   const absolutePath = new RegExp(
     String.raw`((?<![\w.})/*~])|(?<=:///?))(${literal}|(~|\$HOME|\$\{HOME\})?/(?!/))[^\s"'\`;|&<>(){}$*?:,\\]*`,
@@ -25,8 +23,7 @@ export function relocator({ root, original, translate }: Checkout, isBuildShared
   const move = (written: string): string => {
     const path = written.replace(HOME, () => home);
     const moved = translate(path);
-    if (moved === path || !isInside(root, moved)) return written;
-    if (!existsSync(moved) && (isBuildShared || !existsSync(path))) return written;
+    if (moved === path) return written;
     return written.endsWith('/') ? `${moved}/` : moved;
   };
   return (text, isShell = true) => {

@@ -64,16 +64,17 @@ async function inlinePython(
   timeoutMs = TIME_LIMITS_MS.python,
 ): Promise<Run> {
   const file = packageFile('assets/python/inline_check.py');
-  const call = (name: string, args: unknown[]) => workspace.code.call({ file, name, args: [code, ...args], timeoutMs });
+  const call = (name: string, args: unknown[], isInert = false) =>
+    workspace.code.call({ file, name, args: [code, ...args], timeoutMs, isInert });
   workspace.runsCode = true;
   // Base's code is not started unless it has to grade.
   if (!workspace.revision) {
     const checked = syntaxChecks.get(workspace) ?? new Map<string, Promise<unknown>>();
     syntaxChecks.set(workspace, checked);
-    const fault = await getOrAdd(checked, code, () => call('syntax_error', []).catch(messageOf));
+    const fault = await getOrAdd(checked, code, () => call('syntax_error', [], true).catch(messageOf));
     if (fault) refuse(origin.at('value'), `Can't run this Python: ${fault}.`);
   }
-  return (...args) => call('run', [workspace.dir, ...args]);
+  return async (...args) => call('run', [await workspace.code.pathOf(workspace.dir), ...args]);
 }
 
 /** Code returns a boolean, a score, or `{ pass, score, reason }`. */

@@ -10,7 +10,7 @@ import { isScriptPath } from '../suite/scripts.ts';
 import { fillOrRefuse, renderDeep } from '../suite/template.ts';
 import type { Workspace } from '../suite/workspace.ts';
 import { sumBy } from '../support/numbers.ts';
-import { messageOf, type Origin, Problems, refuse } from '../support/problems.ts';
+import { InputError, messageOf, type Origin, Problems, refuse } from '../support/problems.ts';
 import { validate } from '../support/validate.ts';
 import { asText, type Fields, fingerprint } from '../support/values.ts';
 import { checkTypeOf } from './catalog.ts';
@@ -226,6 +226,7 @@ async function blamingTheAnswer<T>(subject: string, step: () => Promise<T>): Pro
   try {
     return await step();
   } catch (error) {
+    if (error instanceof InputError) throw error;
     throw new Ungradable('crash', `${subject} failed: ${messageOf(error)}`);
   }
 }

@@ -9,7 +9,7 @@ import type { RunOptions } from '../run/options.ts';
 import { Workspace } from '../suite/workspace.ts';
 import { withCleanup } from '../support/cleanup.ts';
 import { packageFile } from '../support/package.ts';
-import { makeScratchDir, removeScratchDir } from '../support/paths.ts';
+import { makeScratchDir, removeScratchDir } from '../support/scratch.ts';
 
 export type Edit = 'harmless' | 'harmful';
 

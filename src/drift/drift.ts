@@ -1,7 +1,7 @@
 import { leakRefusal } from '../audit/findings.ts';
 import { requireDefaultBranch } from '../baseline/default-branch.ts';
 import { type GradedSlot, KeptAnswers } from '../baseline/kept-answers.ts';
-import { type BaselineOptions, DEFAULT_SAMPLES, samplesOf, saveBaseline } from '../baseline/record.ts';
+import { type BaselineOptions, DEFAULT_SAMPLES, samplesOf, saveBaseline, ungradedOf } from '../baseline/record.ts';
 import type { Context } from '../checkout/side.ts';
 import { limitsOf } from '../gate/limits.ts';
 import { emptyResult } from '../gate/summarise.ts';
@@ -82,7 +82,10 @@ async function runNight(context: Context, sampler: Sampler, options: DriftOption
   const plan = await planNight(context, trials, tag ?? baseline, kept);
   if (baseline?.targets && !options.updateBaseline && plan.entries.every(({ subject }) => subject.isNew))
     refuse(undefined, 'No case is graded as it was for the baseline, so there is nothing to compare.', RECORD_AGAIN);
-  const budget = new Budget(gate.budget);
+  const budget = new Budget(
+    gate.budget,
+    plan.entries.map(({ trial }) => callsOf(trial)),
+  );
   for (const { subject, trial } of plan.entries) subject.drawCost = budget.costOf(callsOf(trial), undefined);
   sampler.expect(plan.entries.flatMap(({ trial, frozenTrial = [] }) => [trial, frozenTrial].flat()));
 
@@ -187,8 +190,7 @@ async function updateBaseline(
   const { suite, plan, sampler } = tonight;
   const file = suite.workspace.nameOf(recordPath(suite, 'baseline'));
   const samples = fairSamples(tonight, plan.entries, options);
-  if (samples.some(({ grade }) => grade.status === 'error' || grade.status === 'crash'))
-    return { file, status: 'errors' };
+  if (ungradedOf(samples).length > 0) return { file, status: 'errors' };
   if (verdict !== 'pass' && options.reason === undefined) return { file, status: 'alarm' };
   const leak = await leakRefusal(suite);
   if (leak) {

@@ -5,9 +5,10 @@ import type { Context } from '../checkout/side.ts';
 import type { Subject } from '../decide/evidence.ts';
 import { frozenCommit } from '../gate/reference.ts';
 import type { Baseline } from '../records/baseline.ts';
-import { baselineEntry } from '../records/baseline.ts';
-import { hasSameInput, trialOn } from '../run/case-versions.ts';
-import { pairTargets, pairUp } from '../run/pairing.ts';
+import { baselineEntry, hasFormerDefaultJudge } from '../records/baseline.ts';
+import { hasSameInput } from '../run/case-edits.ts';
+import { trialOn } from '../run/case-versions.ts';
+import { pairLabels, pairTargets } from '../run/pairing.ts';
 import { gradingKey, gradingKeyUnder, type Trial } from '../run/trial.ts';
 import { caseIn } from '../suite/framing.ts';
 import { InputError, type Problem, refuse } from '../support/problems.ts';
@@ -45,10 +46,9 @@ export async function planNight(
   const { suite } = context.head;
   const isTag = typeof reference === 'string';
   const file = isTag ? undefined : reference;
-  const labels = pairUp(
+  const labels = pairLabels(
     Object.keys(file?.targets ?? {}),
     suite.targets.map(({ label }) => label),
-    [(label) => label],
   );
   const plan: NightPlan = { entries: [], labels, warnings: [] };
   const frozenTrialOf = frozenTrials(context, reference, plan);
@@ -64,7 +64,10 @@ export async function planNight(
     const isGradedAlike = entry?.grading === gradingKey(trial);
     const hasSameChecks = file?.judge && entry?.grading === gradingKeyUnder(testCase, file.judge.fingerprint);
     const needsRegrading = Boolean(!isGradedAlike && hasSameChecks && kept && !kept.night);
-    const isRecorded = isGradedAlike || needsRegrading;
+    // With no kept answers to grade again, the counts of a former default judge are the best there is.
+    const holdsCounts =
+      isGradedAlike || Boolean(hasSameChecks && !needsRegrading && hasFormerDefaultJudge(file, suite.judge));
+    const isRecorded = holdsCounts || needsRegrading;
 
     const hasMoved = isTag || (isRecorded && entry?.key !== trial.key);
     const frozenTrial = hasMoved ? await frozenTrialOf(trial) : trial;
@@ -78,7 +81,7 @@ export async function planNight(
       isNew: !isCompared,
       isChecked: true,
       base: isTag && isCompared ? 'runnable' : 'recorded',
-      record: isGradedAlike ? entry : undefined,
+      record: holdsCounts ? entry : undefined,
       drawCost: 1,
     };
     plan.entries.push({

@@ -2,6 +2,7 @@ import { checkOutputs, spareInputs, writeOutputs } from '../report/files/outputs
 import type { RunOptions } from '../run/options.ts';
 import { type RepeatOptions, roundOf } from '../run/repeats.ts';
 import { openSampler, type Sample } from '../run/sampler.ts';
+import { resumeAttempt } from '../run/second-chance.ts';
 import { loadHead } from '../run/side.ts';
 import { selectSubset } from '../run/subset.ts';
 import { prepareTrials } from '../run/trial.ts';
@@ -43,6 +44,7 @@ export function evaluate(given: EvalOptions = {}): Promise<EvalResult> {
 
     const trials = await prepareTrials(side, cases);
     const sampler = await openSampler(suite, options, defer);
+    const noteFailure = await resumeAttempt(sampler, side);
     sampler.expect(trials);
     if (maxDurationMs) {
       const timer = setTimeout(() => sampler.stop('The run reached PROMPTFOO_MAX_EVAL_TIME_MS.'), maxDurationMs);
@@ -58,6 +60,7 @@ export function evaluate(given: EvalOptions = {}): Promise<EvalResult> {
     }));
 
     await suite.hooks?.finish();
+    if (rows.some(({ grade }) => grade.status !== 'pass')) await noteFailure('failures');
 
     const result: EvalResult = {
       kind: 'eval',

@@ -2,7 +2,7 @@ import { type Check, singleChecks } from '../checks/check.ts';
 import { checkOutputs, writeOutputs } from '../report/files/outputs.ts';
 import type { Language } from '../report/messages/index.ts';
 import type { Sampler } from '../run/sampler.ts';
-import { loadHead } from '../run/side.ts';
+import { resumeAttempt } from '../run/second-chance.ts';
 import type { Trial } from '../run/trial.ts';
 import type { Usage } from '../run/usage.ts';
 import { warningsOf } from '../run/warnings.ts';
@@ -12,9 +12,12 @@ import { rankOf } from '../support/numbers.ts';
 import { type LocatedProblem, refuse } from '../support/problems.ts';
 import { digest, getOrAdd, groupBy } from '../support/values.ts';
 import { screenDraws } from './estimate.ts';
+import { FreshBases } from './fresh-bases.ts';
 import { openGate } from './gate.ts';
 import type { CheckOptions } from './options.ts';
 import { RESULT_VERSION } from './result.ts';
+import { withoutRetired } from './retirement.ts';
+import { openContext } from './sides.ts';
 
 export interface Shard {
   /** From 1. */
@@ -49,10 +52,12 @@ export function fillShard(options: ShardOptions): Promise<ShardResult> {
       refuse(undefined, `There is no shard ${shard.index}/${shard.count}.`, 'Shards count from 1, as in 1/4 to 4/4.');
     }
     checkOutputs('shard', options);
-    const head = await loadHead(options, defer);
+    const context = await openContext(options, defer);
+    const { head } = context;
     if (isCacheOff(head.suite, options)) refuse(undefined, 'A shard only fills the cache, so it needs the cache on.');
-    const gate = await openGate({ head, options, defer }, options);
+    const gate = await openGate(context, options);
     const { sampler } = gate;
+    await resumeAttempt(sampler, gate.sides.head);
     const screen = await screenDraws(gate);
     const planned = gate.plan.entries.flatMap((entry) => [entry.head, entry.base ?? entry.head]);
     const shardOf = deal(screen, planned, shard.count);
@@ -62,14 +67,19 @@ export function fillShard(options: ShardOptions): Promise<ShardResult> {
     // What can't be kept would be paid for twice.
     const stopIfUnkept = () => sampler.store.warning && sampler.stop(sampler.store.warning);
     stopIfUnkept();
+    const bases = new FreshBases(sampler, gate.round);
+    gate.budget.purse.divideBy(shard.count);
     const outcomes = await sampler.each(own, async ({ trial, slot }) => {
-      const { answer, grade } = await sampler.draw(trial, slot);
+      const sample = await gate.budget.purse.draw(sampler, trial, slot);
+      bases.note(trial, slot, sample);
+      const { answer, grade } = sample;
       stopIfUnkept();
       return { isDrawn: answer !== undefined, outage: !answer && grade.status === 'error' ? grade.reason : undefined };
     });
+    await bases.save(gate.plan.entries);
     const drawn = outcomes.filter(({ isDrawn }) => isDrawn).length;
     const outage = sampler.store.warning ? undefined : outcomes.find((outcome) => outcome.outage)?.outage;
-    if (outage && drawn === 0) refuse(undefined, `No call succeeded: ${outage}`);
+    if (outage && drawn === 0 && !(await withoutRetired(gate))) refuse(undefined, `No call succeeded: ${outage}`);
     const result: ShardResult = {
       formatVersion: RESULT_VERSION,
       kind: 'shard',

@@ -1,13 +1,17 @@
 import { realpathSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import type { Context } from '../checkout/side.ts';
+import { refuseEscapes } from '../checkout/escapes.ts';
+import { headInCopy, refuseIgnored } from '../checkout/head.ts';
+import { ignoredInputsOf } from '../checkout/ignored-inputs.ts';
+import { type Context, sideAt } from '../checkout/side.ts';
 import { forgeOfCi } from '../forge/run.ts';
-import { findBase } from '../git/base-commit.ts';
+import { type BaseCommit, findBase } from '../git/base-commit.ts';
 import { changedPaths, snapshotOfCommit } from '../git/snapshot.ts';
 import { recordPath } from '../records/paths.ts';
-import { Side } from '../run/side.ts';
+import { loadHead, Side } from '../run/side.ts';
 import { promptsInFile } from '../suite/prompts.ts';
 import { targetsOf } from '../suite/targets.ts';
+import type { Defer } from '../support/cleanup.ts';
 import { jobEnvironment } from '../support/forge-variables.ts';
 import { relativePath } from '../support/paths.ts';
 import { InputError, type Problem, refuse } from '../support/problems.ts';
@@ -15,6 +19,7 @@ import { ignoringErrors } from '../support/values.ts';
 import type { CheckOptions } from './options.ts';
 import { faultsIn, sidesBeforeFault } from './repair.ts';
 import type { SideName } from './result.ts';
+import { setsVariables, type Variables, variablesOf } from './variables.ts';
 
 export interface Sides {
   head: Side;
@@ -27,11 +32,35 @@ export interface Sides {
   change?: { root: string; forkPoint: string; tip: string; paths: string[] };
   /** The target branch's commit, where the suite does not load there and base is an earlier one. */
   repaired?: string;
+  /** Where the change sets variables that the suite reads. */
+  variables?: Variables;
   warnings: Problem[];
 }
 
-export function loadSides(context: Context, options: CheckOptions): Promise<Sides> | Sides {
+/** Head, loaded for a comparison. `head` is loaded again if the change turns out to set variables. */
+export interface GateContext extends Context {
+  /** Looked for once, since in CI that takes a fetch. */
+  targetBranch(root: string): Promise<BaseCommit>;
+}
+
+export async function openContext(options: CheckOptions, defer: Defer): Promise<GateContext> {
   if (options.basePrompt && options.base) refuse(undefined, '--base and --base-prompt exclude each other.');
+  let found: Promise<BaseCommit> | undefined;
+  const targetBranch = (root: string): Promise<BaseCommit> => (found ??= findTargetBranch(root, options));
+  const context = { options, defer, targetBranch };
+  return { ...context, head: await (options.basePrompt ? loadHead(options, defer) : comparedHead(context)) };
+}
+
+function comparedHead(
+  { options, defer, targetBranch }: Omit<GateContext, 'head'>,
+  variables?: Variables,
+): Promise<Side> {
+  const baseCommit = async ({ root }: { root: string }) => (await targetBranch(root)).forkPoint;
+  return headInCopy({ options, defer, baseCommit, variables: variables?.head });
+}
+
+export function loadSides(given: Context, options: CheckOptions): Promise<Sides> | Sides {
+  const context = Object.assign(given, { targetBranch: (root: string) => findTargetBranch(root, options), ...given });
   return options.basePrompt ? sidesOfPrompts(context, options.basePrompt) : sidesOfCommits(context, options);
 }
 
@@ -52,7 +81,7 @@ function sidesOfPrompts({ head }: Context, file: string): Sides {
   };
 }
 
-async function sidesOfCommits(context: Context, options: CheckOptions): Promise<Sides> {
+async function sidesOfCommits(context: GateContext, options: CheckOptions): Promise<Sides> {
   const { head } = context;
   const tree = await head.tree();
   const { root } = tree;
@@ -62,17 +91,15 @@ async function sidesOfCommits(context: Context, options: CheckOptions): Promise<
       'This is not a git repository, so there is no base.',
       'Compare two prompt files with --base-prompt FILE.',
     );
-  const named = await namedBase(root, options);
-  const finding = findBase(root, named.base);
+  const finding = context.targetBranch(root);
   try {
-    return await sidesAgainst(finding, context, { ...options, ...named });
+    return await sidesAgainst(finding, context, options);
   } catch (error) {
-    const { tip, forkPoint, name: found } = await finding;
-    const name = named.baseName ?? found;
+    const { tip, forkPoint, name } = await finding;
     const faults = faultsIn(name, error);
     if (!(error instanceof InputError) || faults.length === 0) throw error;
     const against = (commit: string) =>
-      sidesAgainst(findBase(root, commit), context, { ...options, base: commit, baseName: name });
+      sidesAgainst(findTargetBranch(root, { base: commit, baseName: name }), context, { ...options, base: commit });
     const earlier = tip === forkPoint && (await sidesBeforeFault(head, { name, tip, faults }, against));
     if (earlier) return earlier;
     // Head has loaded by now, so its author would look in vain for the fault in their own files.
@@ -85,39 +112,38 @@ async function sidesOfCommits(context: Context, options: CheckOptions): Promise<
   }
 }
 
-async function sidesAgainst(
-  finding: ReturnType<typeof findBase>,
-  context: Context,
-  options: CheckOptions,
-): Promise<Sides> {
-  const { head } = context;
-  const tree = await head.tree();
+async function sidesAgainst(finding: Promise<BaseCommit>, context: GateContext, options: CheckOptions): Promise<Sides> {
+  const tree = await context.head.tree();
   const { root } = tree;
-  const [found, commit, files, isDirty] = await Promise.all([
+  const [{ name, tip, forkPoint }, commit, files, isDirty] = await Promise.all([
     finding,
     tree.commit(),
     tree.snapshot(),
-    head.hasUncommittedEdits(),
+    context.head.hasUncommittedEdits(),
   ]);
-  const { tip, forkPoint } = found;
-  const name = options.baseName ?? found.name;
   const paths = changedPaths(await snapshotOfCommit(root, forkPoint), files);
+  const variables = await variablesOf(context.head, forkPoint, paths.filter(setsVariables));
+  if (variables) context.head = await comparedHead(context, variables);
+  const { head } = context;
   const names = {
     base: { name, commit: forkPoint },
     head: { name: 'HEAD', commit, hasUncommittedEdits: isDirty || undefined },
   };
-  const known = { head, names, change: { root, forkPoint, tip, paths } };
+  const known = { head, names, variables, change: { root, forkPoint, tip, paths } };
 
-  const ignored = await head.ignoredInputs();
-  const warnings = [...describeIgnored(head, ignored), ...describeSharedFlags(head, options)];
-  if (!options.base && paths.length === 0 && commit === tip) {
+  const { assumed, made, lacking } = await ignoredInputsOf(head);
+  for (const path of lacking) refuseIgnored(head.suite.workspace, path);
+  const warnings = [...assumed.map((path) => describeIgnored(head, path)), ...describeSharedFlags(head, options)];
+  const isNamed = options.base || forgeOfCi(options.env ?? jobEnvironment());
+  if (!isNamed && paths.length === 0 && commit === tip) {
     const fix = 'To gate the last commit, add --base HEAD~1.';
     warnings.push({ message: `The working tree is the same as ${name}, so there is no change to gate.`, fix });
   }
-  if (ignored.length === 0 && !(await touchesSuite(head, root, paths)))
+  if (!variables && made.length === 0 && !(await touchesSuite(head, root, paths)))
     return { ...known, base: head, rules: head, warnings };
 
-  const { sideAt } = await import('../checkout/side.ts');
+  await refuseEscapes(head, paths);
+  context.variables = variables?.base;
   const base = await sideAt(forkPoint, name, context);
   const latest = tip === forkPoint ? undefined : await sideAt(tip, name, { ...context, isAhead: !base });
   if (!base && latest) names.base.commit = tip;
@@ -125,10 +151,12 @@ async function sidesAgainst(
 }
 
 /** CI knows the base. Only the real environment is asked: a change can commit a `.env`. */
-async function namedBase(root: string, options: CheckOptions): Promise<Pick<CheckOptions, 'base' | 'baseName'>> {
+async function findTargetBranch(root: string, options: CheckOptions): Promise<BaseCommit> {
   const { env = jobEnvironment() } = options;
-  if (options.base || !forgeOfCi(env)) return options;
-  return (await (await import('../forge/base.ts')).baseInCi(root, env)) ?? options;
+  const inCi = !options.base && forgeOfCi(env) && (await (await import('../forge/base.ts')).baseInCi(root, env));
+  const { base, baseName } = inCi || options;
+  const found = await findBase(root, base);
+  return { ...found, name: baseName ?? found.name };
 }
 
 /** False only where it is certain that base would load and run exactly as head does. That saves a checkout. */
@@ -157,13 +185,7 @@ function describeSharedFlags({ suite }: Side, { prompts, providers }: CheckOptio
   return [{ message: '-p and -r hold for base too, so they are not compared with what the config names.', fix }];
 }
 
-/** Base would borrow head's version of an ignored prompt, and any change to it would pass unseen. */
-function describeIgnored({ suite }: Side, ignored: readonly string[]): Problem[] {
-  if (suite.providers.some(({ setup }) => setup)) return [];
-  const fix = 'Commit it, or give the provider a "setup" command that generates it.';
-  return ignored.map((path) => {
-    const message = `${suite.workspace.nameOf(path)} is ignored by git, so base has no version of its own.`;
-    const isPrompt = path !== suite.configPath && suite.prompts.some(({ origin }) => origin?.source.path === path);
-    return isPrompt ? refuse(undefined, message, fix) : { message, fix };
-  });
+function describeIgnored({ suite }: Side, path: string): Problem {
+  const message = `${suite.workspace.nameOf(path)} is ignored by git, so base has no version of its own.`;
+  return { message, fix: 'Commit it, or name it in a provider\'s "share".' };
 }

@@ -1,7 +1,9 @@
 /** Questions about history that a shallow clone can answer only after fetching more of it. */
 
 import { resolve } from 'node:path';
+import { refuse } from '../support/problems.ts';
 import { askGit, commitOf } from './git.ts';
+import { askRemote } from './login.ts';
 
 /** Most changes left their target branch within this many commits. */
 const FIRST_DEPTH = 50;
@@ -15,6 +17,18 @@ export async function isShallow(root: string): Promise<boolean> {
 export async function fetchCommit(root: string, revisions: string[], remote = 'origin'): Promise<string | undefined> {
   const depth = (await isShallow(root)) ? [`--depth=${FIRST_DEPTH}`] : [];
   return (await fetch(root, depth, remote, revisions)) ? commitOf(root, 'FETCH_HEAD') : undefined;
+}
+
+/** A shallow clone has only the submodule's commit that head names. */
+export async function obtainSubmoduleCommit(submodule: string, commit: string): Promise<void> {
+  if (await commitOf(submodule, commit)) return;
+  const isCutOff = await isShallow(submodule);
+  // Not every server gives a commit by its hash.
+  if (!(await fetch(submodule, isCutOff ? ['--depth=1'] : [], 'origin', [commit])))
+    await fetch(submodule, isCutOff ? ['--unshallow'] : [], 'origin', ['refs/heads/*']);
+  if (await commitOf(submodule, commit)) return;
+  const message = `Can't fetch commit ${commit.slice(0, 7)} of the submodule ${submodule}, which base needs.`;
+  refuse(undefined, message, `Let the job read that repository, or first run there: git fetch origin ${commit}`);
 }
 
 /** Where HEAD left the history of `tip`. A shallow clone is deepened until that shows. */
@@ -41,7 +55,7 @@ export async function isAncestor(root: string, commit: string, of: string): Prom
 /** The default branch, as origin names it now. */
 export async function askDefaultBranch(root: string): Promise<string | undefined> {
   if (await isClonedFromWorkingTree(root)) return undefined;
-  const listing = await askGit(root, ['ls-remote', '--symref', 'origin', 'HEAD']);
+  const listing = await askRemote(root, ['ls-remote', '--symref', 'origin', 'HEAD']);
   return /^ref: refs\/heads\/(\S+)/.exec(listing ?? '')?.[1];
 }
 
@@ -54,5 +68,7 @@ export async function isClonedFromWorkingTree(root: string): Promise<boolean> {
 
 async function fetch(root: string, flags: string[], remote: string, revisions: string[]): Promise<boolean> {
   const quietly = ['--quiet', '--no-tags', '--no-recurse-submodules', '--refmap='];
-  return (await askGit(root, ['fetch', ...quietly, ...flags, '--end-of-options', remote, ...revisions])) !== undefined;
+  return (
+    (await askRemote(root, ['fetch', ...quietly, ...flags, '--end-of-options', remote, ...revisions])) !== undefined
+  );
 }

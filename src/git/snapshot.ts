@@ -1,24 +1,23 @@
 import { existsSync, lstatSync, readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { digest } from '../support/values.ts';
-import { git, gitList } from './git.ts';
+import { digest, once } from '../support/values.ts';
+import { askGit, git, gitList } from './git.ts';
+import { obtainSubmoduleCommit } from './history.ts';
 
-/** A hash of each file's content, by its path from the top folder. Submodules' files are listed like any other. */
+/** A hash of each file's content and mode, by its path from the top folder. Submodules' files are listed like any other. */
 export type Snapshot = Map<string, string>;
 
 export const LINK_MODE = '120000';
 export const SUBMODULE_MODE = '160000';
-/** Never source, whether or not the repository says so. */
-const NEVER_SOURCE = [
-  'node_modules',
-  '.venv',
-  'venv',
-  '__pycache__',
-  '*.egg-info',
-  '.pytest_cache',
-  '.evalatch',
-  '.env',
+const EXECUTABLE_MODE = '100755';
+
+/** What tools and apps leave lying about. */
+export const LITTER = [
+  ...['__pycache__', '*.egg-info', '.pytest_cache', '.mypy_cache', '.ruff_cache', '.coverage', '.evalatch'],
+  ...['**/logs/*.jsonl', '*.log', '*.log.[0-9]*', 'nohup.out', '*.pid', '*.tmp', '*.swp', '*~', '.DS_Store'],
 ];
+/** Unless git tracks them, these count as ignored, whether or not the repository says so. */
+const NEVER_SOURCE = ['node_modules', '.venv', 'venv', '.env', ...LITTER];
 const EXCLUDES = ['--exclude-standard', ...NEVER_SOURCE.map((name) => `--exclude=${name}`)];
 
 export interface TreeEntry {
@@ -27,16 +26,27 @@ export interface TreeEntry {
   path: string;
 }
 
-export async function treeOf(root: string, commit: string): Promise<TreeEntry[]> {
-  return (await gitList(root, ['ls-tree', '-r', '-z', commit])).map((line) => entryOf(line, 2));
+/** A run asks for base's several times, and in a large repository the listing is slow. */
+let lastListed: { name: string; entries: Promise<TreeEntry[]> } | undefined;
+
+/** `commit` is a full hash. */
+export function treeOf(root: string, commit: string): Promise<TreeEntry[]> {
+  const name = `${commit} ${root}`;
+  if (lastListed?.name === name) return lastListed.entries;
+  const entries = gitList(root, ['ls-tree', '-r', '-z', commit]).then((lines) => lines.map((it) => entryOf(it, 2)));
+  lastListed = { name, entries };
+  entries.catch(() => (lastListed = undefined));
+  return entries;
 }
 
 export async function snapshotOfCommit(root: string, commit: string): Promise<Snapshot> {
   const snapshot: Snapshot = new Map();
   for (const { mode, hash, path } of await treeOf(root, commit)) {
     const isNested = mode === SUBMODULE_MODE && isRepository(join(root, path));
-    if (isNested) nest(snapshot, path, await snapshotOfCommit(join(root, path), hash));
-    else snapshot.set(path, hash);
+    if (isNested) {
+      await obtainSubmoduleCommit(join(root, path), hash);
+      nest(snapshot, path, await snapshotOfCommit(join(root, path), hash));
+    } else snapshot.set(path, withMode(hash, mode === EXECUTABLE_MODE));
   }
   return snapshot;
 }
@@ -52,30 +62,37 @@ export async function snapshotOfWorkingTree(root: string): Promise<Snapshot> {
   const unwatched = entries
     .filter(({ path }, index) => /^[a-zS]/.test(staged[index] ?? '') && existsSync(join(root, path)))
     .map(({ path }) => path);
-  const snapshot: Snapshot = new Map(entries.map(({ path, hash }) => [path, hash]));
+  const snapshot: Snapshot = new Map(
+    entries.map(({ path, hash, mode }) => [path, withMode(hash, mode === EXECUTABLE_MODE)]),
+  );
   const submodules = entries.filter(({ mode }) => mode === SUBMODULE_MODE).map(({ path }) => path);
-  const files: string[] = [];
+  const files: { path: string; mode: number }[] = [];
   for (const path of new Set([...touched.map((name) => name.replace(/\/$/, '')), ...unwatched, ...submodules])) {
     const full = join(root, path);
     const stats = lstatSync(full, { throwIfNoEntry: false });
-    if (stats?.isFile()) files.push(path);
+    if (stats?.isFile()) files.push({ path, mode: stats.mode });
     else if (stats?.isSymbolicLink()) snapshot.set(path, digest(readlinkSync(full)));
     else if (stats && isRepository(full)) nest(snapshot, path, await snapshotOfWorkingTree(full));
     else if (!submodules.includes(path)) snapshot.delete(path);
   }
   if (files.length > 0) {
-    const input = files.map((path) => `${JSON.stringify(path)}\n`).join('');
+    const input = files.map(({ path }) => `${JSON.stringify(path)}\n`).join('');
     const hashes = (await git(root, ['hash-object', '--stdin-paths'], { input })).split('\n');
-    for (const [index, path] of files.entries()) snapshot.set(path, hashes[index] ?? '');
+    // Where the file system has no true modes, git goes by the index.
+    const hasModes = once(async () => (await askGit(root, ['config', '--bool', 'core.fileMode'])) !== 'false');
+    for (const [index, { path, mode }] of files.entries()) {
+      const [was, looks] = [isExecutable(snapshot.get(path)), (mode & 0o100) !== 0];
+      snapshot.set(path, withMode(hashes[index] ?? '', was === looks || (await hasModes()) ? looks : was));
+    }
   }
   return snapshot;
 }
 
 /** For a folder that git does not manage. */
-export async function snapshotOfFolder(dir: string): Promise<Snapshot> {
+export async function snapshotOfFolder(dir: string, leftOut: readonly string[] = []): Promise<Snapshot> {
   const { glob } = await import('tinyglobby');
   const ignore = NEVER_SOURCE.flatMap((name) => [`**/${name}`, `**/${name}/**`]);
-  const paths = await glob('**', { cwd: dir, dot: true, ignore });
+  const paths = (await glob('**', { cwd: dir, dot: true, ignore })).filter((it) => !leftOut.includes(join(dir, it)));
   return new Map(paths.map((path) => [path, digest(readFileSync(join(dir, path)))]));
 }
 
@@ -97,6 +114,15 @@ export function changedPaths(before: Snapshot, after: Snapshot): string[] {
 
 export function isRepository(dir: string): boolean {
   return existsSync(join(dir, '.git'));
+}
+
+/** Of a value in a snapshot. */
+export function isExecutable(hash: string | undefined): boolean {
+  return hash?.endsWith(' x') ?? false;
+}
+
+export function withMode(hash: string, executable: boolean): string {
+  return executable ? `${hash} x` : hash;
 }
 
 function entryOf(line: string, hashColumn: number): TreeEntry {

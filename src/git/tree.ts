@@ -10,8 +10,10 @@ export interface Tree {
   isInGit: boolean;
   snapshot(): Promise<Snapshot>;
   commit(): Promise<string | undefined>;
-  /** A hash of the build output, which git ignores and which may lag behind its source. */
-  build(): Promise<string>;
+  /** The files and whole folders of the working tree that no snapshot lists, from its top folder. */
+  ignored(): Promise<string[]>;
+  /** To be called before a file or folder is looked at, since a checkout writes them late. Without a path, all. */
+  need(path?: string): void;
 }
 
 const BUILD_FOLDERS = ['dist', 'build', 'out', 'lib'];
@@ -26,20 +28,30 @@ export async function workingTree(dir: string, ...others: string[]): Promise<Tre
       isInGit: true,
       snapshot: once(() => snapshotOfWorkingTree(root)),
       commit: once(() => commitOf(root, 'HEAD')),
-      build: once(() => hashBuildOutput(root)),
+      ignored: once(() => ignoredPaths(root)),
+      need: () => {},
     };
   }
   const snapshot = once(() => snapshotOfFolder(dir));
-  return { root: dir, isInGit: false, snapshot, commit: async () => undefined, build: async () => '' };
+  return {
+    root: dir,
+    isInGit: false,
+    snapshot,
+    commit: async () => undefined,
+    ignored: async () => [],
+    need: () => {},
+  };
 }
 
 export function isBuildFolder(path: string): boolean {
   return BUILD_FOLDERS.includes(basename(path));
 }
 
-async function hashBuildOutput(root: string): Promise<string> {
-  const paths = (await ignoredPaths(root)).filter(isBuildFolder).map((path) => join(root, path));
+/** The working tree's build output may lag behind its source. `reports` that were written there are no part of it. */
+export async function hashBuildOutput({ root, ignored }: Tree, reports: readonly string[]): Promise<string> {
+  const paths = (await ignored()).filter(isBuildFolder).map((path) => join(root, path));
   const folders = paths.filter((path) => statSync(path, { throwIfNoEntry: false })?.isDirectory());
-  const snapshots = await Promise.all(folders.map(snapshotOfFolder));
-  return folders.length > 0 ? fingerprint(snapshots.map((snapshot) => Object.fromEntries(snapshot))) : '';
+  const snapshots = await Promise.all(folders.map((folder) => snapshotOfFolder(folder, reports)));
+  const built = snapshots.filter(({ size }) => size > 0).map((snapshot) => Object.fromEntries(snapshot));
+  return built.length > 0 ? fingerprint(built) : '';
 }

@@ -2,7 +2,8 @@ import type { Written } from '../suite/documents.ts';
 import { isScriptPath, scriptAt } from '../suite/scripts.ts';
 import type { Workspace } from '../suite/workspace.ts';
 import { withoutLongIntegers } from '../support/json.ts';
-import { refuse } from '../support/problems.ts';
+import { Origin, refuse } from '../support/problems.ts';
+import { once } from '../support/values.ts';
 import { inlineFunction } from '../workers/inline.ts';
 import { asStream, resolved } from '../workers/streams.ts';
 
@@ -40,12 +41,19 @@ export function userFunction(
   const inline = inlineFunction(code, parameters, origin);
   const isOpaque = /\b(require|import)\(/.test(code);
   workspace.runsCode ||= isOpaque;
-  // Copies, so that one piece of code can't change what the next one sees.
+  // What it loads must come from the side's own files and packages.
+  const atSite = once(async () => {
+    const source = { ...origin.source, path: await workspace.code.pathOf(origin.source.path) };
+    return inlineFunction(code, parameters, new Origin(source, origin.keys, origin.line));
+  });
   return {
     key: code,
     isOpaque,
-    run: async (...args) =>
-      settled((await inline(...structuredClone(withoutLongIntegers(args) as unknown[]))).result, timeoutMs),
+    async run(...args) {
+      // Copies, so that one piece of code can't change what the next one sees.
+      const copies = structuredClone(withoutLongIntegers(args) as unknown[]);
+      return settled((await (isOpaque ? await atSite() : inline)(...copies)).result, timeoutMs);
+    },
   };
 }
 

@@ -2,12 +2,13 @@
 
 import * as z from 'zod';
 import { itemsOf, parseDocument, type Written } from '../suite/documents.ts';
+import { isScriptPath } from '../suite/scripts.ts';
 import { ENV_TAG, render, TemplateError } from '../suite/template.ts';
-import type { Workspace } from '../suite/workspace.ts';
+import type { Needs, Workspace } from '../suite/workspace.ts';
 import { type Origin, refuse } from '../support/problems.ts';
 import { isSecretVariable, rememberSecret } from '../support/secrets.ts';
 import { validate } from '../support/validate.ts';
-import { isFields, mapStrings } from '../support/values.ts';
+import { asList, ignoringErrors, isFields, mapStrings } from '../support/values.ts';
 import type { Environment } from '../workers/user-code.ts';
 
 const names = z.union([z.string(), z.array(z.string())]);
@@ -24,6 +25,7 @@ export const entryFields = z.strictObject({
   env: ownEnv,
   dependsOn: names.optional(),
   setup: z.string().optional(),
+  share: names.optional(),
 });
 
 export type Entry = Omit<z.output<typeof entryFields>, 'env'> & { env: Environment; origin: Origin };
@@ -53,6 +55,16 @@ export function readEntry(workspace: Workspace, written: Written): Entry {
   for (const [name, text] of Object.entries(own ?? {})) if (isSecretVariable(name)) rememberSecret(name, text);
   const env = own ? { ...workspace.env, ...own } : workspace.env;
   return { ...validate(entryFields, withEnv(value, env, origin), origin), env, origin };
+}
+
+/** A fault in an entry is reported when its provider is loaded. */
+export function needsOf(workspace: Workspace, written: Written | undefined): Needs {
+  const listed = (written && ignoringErrors(() => providerEntries(workspace, written))) ?? [];
+  const entries = listed.flatMap((entry) => ignoringErrors(() => readEntry(workspace, entry)) ?? []);
+  const all = (key: 'setup' | 'share'): string[] => [...new Set(entries.flatMap((entry) => asList(entry[key])))];
+  const code = entries.filter(({ id }) => id.startsWith('exec:') || isScriptPath(id));
+  const starts = code.flatMap(({ id, config }) => [id, ...asList(config?.pythonExecutable).map(String)]);
+  return { setup: all('setup'), share: all('share'), starts };
 }
 
 /** `openai:x` and `{ "openai:x": { config } }` are short for `{ id: "openai:x", config }`. */

@@ -8,8 +8,6 @@ import { DEFAULT_EMBEDDER } from './models/catalog.ts';
 import type { Provider, Request } from './provider.ts';
 import { loadProvider } from './resolve.ts';
 
-export { defaultModel as defaultJudge } from './models/catalog.ts';
-
 const FOR_SIMILAR = 'The model for "similar" goes under defaultTest.options.provider.';
 const ROLES = ['text', 'embedding', 'classification', 'moderation'];
 

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CallError } from '../net/call-error.ts';
-import { messageOf } from '../support/problems.ts';
+import { InputError, messageOf } from '../support/problems.ts';
 import { outputValue, withOutput } from './answer.ts';
 import type { UserFunction } from './code.ts';
 import type { Answer, Provider, Request } from './provider.ts';
@@ -18,6 +18,7 @@ export async function transformed(
       await run(outputValue(answer), { vars, prompt: { raw: prompt }, metadata: answer.metadata }),
     );
   } catch (error) {
+    if (error instanceof InputError) throw error;
     throw new CallError('crash', `The transform of ${owner} failed: ${messageOf(error)}`);
   }
 }

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
+import { isManifest, projectOf } from '../checkout/packages/manifests.ts';
 import { uncommittedPaths } from '../git/snapshot.ts';
-import type { Tree } from '../git/tree.ts';
-import { workingTree } from '../git/tree.ts';
+import { hashBuildOutput, type Tree, workingTree } from '../git/tree.ts';
 import type { Provider } from '../providers/provider.ts';
 import { isRecordPath, recordPath } from '../records/paths.ts';
 import { readNote } from '../records/state.ts';
@@ -19,7 +19,7 @@ import type { RunOptions } from './options.ts';
 /** What an app's answers depend on besides the request. */
 export interface CodeState {
   revision: string;
-  /** Tells stored samples apart, but not the sides: the build output, or the commit that an endpoint was called at. */
+  /** Tells stored samples apart, but not the sides: what the app runs with that git lacks, or an endpoint's commit. */
   edition: string;
 }
 
@@ -32,19 +32,22 @@ export class Side {
     readonly tree: () => Promise<Tree>,
     /** Reports, which are no part of the app. Absolute paths of the working tree. */
     readonly outputs: readonly string[],
+    /** A hash of what the app runs with that git does not track. */
+    private readonly edition = once(async () => hashBuildOutput(await tree(), outputs)),
   ) {}
 
   codeOf(provider: Provider): Promise<CodeState> {
     return getOrAdd(this.#states, provider, async () => {
       const tree = await this.tree();
-      const edition = provider.kind === 'endpoint' ? ((await tree.commit()) ?? '') : await tree.build();
+      const edition = provider.kind === 'endpoint' ? ((await tree.commit()) ?? '') : await this.edition();
       const settings = Object.entries(this.suite.workspace.dotenv).filter(([name]) => !isSecretVariable(name));
       const files = Object.fromEntries(await this.filesOf(provider));
-      return { revision: fingerprint([files, Object.fromEntries(settings)]), edition };
+      return { revision: fingerprint([files, Object.fromEntries(settings), ...asList(provider.setup)]), edition };
     });
   }
 
-  /** The files that the app may depend on, with their hashes: all but our own, unless `dependsOn` narrows them. */
+  /** The files that the app may depend on, with their hashes: all but our own, unless `dependsOn` narrows
+   * them. It can't leave out those that choose the packages. */
   async filesOf({ dependsOn, id }: Provider): Promise<[path: string, hash: string][]> {
     const { root, snapshot } = await this.tree();
     const isOurs = this.ownFiles(root);
@@ -64,7 +67,10 @@ export class Side {
       }
       return matches;
     });
-    return files.filter(([path]) => matchers.some((matches) => matches(path)));
+    const folders = [this.suite.workspace.dir, ...dependsOn.map((glob) => join(this.suite.workspace.dir, glob))];
+    const choosesPackages = (path: string): boolean =>
+      isManifest(path) && folders.some((folder) => isInside(join(root, projectOf(path)), folder));
+    return files.filter(([path]) => choosesPackages(path) || matchers.some((matches) => matches(path)));
   }
 
   /** The files that the suite reads although git does not track them, so that no other commit has its own version. */
@@ -74,10 +80,9 @@ export class Side {
     const isTracked = (path: string): boolean =>
       path !== root && (files.has(relativePath(root, path)) || isTracked(dirname(path)));
     const isOurs = this.ownFiles(root);
-    const inside = [...this.suite.workspace.inputs.files].filter((path) => isInside(root, path));
-    return inside.filter(
-      (path) => !isTracked(path) && !basename(path).startsWith('.env') && !isOurs(relativePath(root, path)),
-    );
+    const { inputs, envFiles } = this.suite.workspace;
+    const inside = [...inputs.files].filter((path) => isInside(root, path));
+    return inside.filter((path) => !isTracked(path) && !envFiles.has(path) && !isOurs(relativePath(root, path)));
   }
 
   /** Whether the working tree differs from its commit, other than by our own files. */
@@ -102,17 +107,21 @@ function isUsersOwn(path: string): boolean {
   return text !== undefined && !/"(formatVersion|passRate)"/.test(text);
 }
 
-/** Loads the suite as it stands in the working tree. */
+/** Loads the suite as it stands in the working tree. Its code runs there too. */
 export async function loadHead(options: RunOptions, defer: Defer): Promise<Side> {
   const suite = await loadSuite(options);
   const { dir, cwd, code } = suite.workspace;
   defer(() => code.stop());
-  const earlier = asList(readNote(dir, 'outputs')).map(String);
-  const named = [...asList(options.outputs), ...suite.outputPath];
-  const outputs = [...new Set([...earlier, ...named.map((path) => resolve(cwd, path))])];
   return new Side(
     suite,
     once(() => workingTree(dir, cwd)),
-    outputs,
+    outputsOf(suite, options),
   );
+}
+
+/** The reports that this run or an earlier one writes. */
+export function outputsOf({ workspace: { dir, cwd }, outputPath }: Suite, options: RunOptions): string[] {
+  const earlier = asList(readNote(dir, 'outputs')).map(String);
+  const named = [...asList(options.outputs), ...outputPath];
+  return [...new Set([...earlier, ...named.map((path) => resolve(cwd, path))])];
 }

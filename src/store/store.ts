@@ -1,7 +1,8 @@
 import { join, resolve } from 'node:path';
 import type { Suite } from '../suite/suite.ts';
-import { makeScratchDir, removeScratchDir, STATE_DIR } from '../support/paths.ts';
+import { STATE_DIR } from '../support/paths.ts';
 import { refuse } from '../support/problems.ts';
+import { makeScratchDir, removeScratchDir } from '../support/scratch.ts';
 import { rememberSecret } from '../support/secrets.ts';
 import { ignoringErrors } from '../support/values.ts';
 import { FolderStore } from './folder-store.ts';

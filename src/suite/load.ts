@@ -1,8 +1,9 @@
 import { realpathSync } from 'node:fs';
 import { dirname } from 'node:path';
 import * as z from 'zod';
-import { providerEntries } from '../providers/entries.ts';
-import { defaultJudge, loadJudge, namedJudge } from '../providers/judges.ts';
+import { needsOf, providerEntries } from '../providers/entries.ts';
+import { loadJudge, namedJudge } from '../providers/judges.ts';
+import { defaultModel } from '../providers/models/catalog.ts';
 import { loadProviders } from '../providers/resolve.ts';
 import { withDelay } from '../providers/wrappers.ts';
 import { refuse } from '../support/problems.ts';
@@ -77,6 +78,8 @@ export async function loadSuite(options: SuiteOptions, side?: Partial<WorkspaceO
       if (options[name]) config[name] = fromFlag(workspace, `--${name}`, options[name]);
       else if (value && config.commandLineOptions) config[name] = { ...config.commandLineOptions, value };
     }
+    workspace.needs = needsOf(workspace, config.providers);
+    await side?.onNeeds?.(workspace);
     return await assemble(workspace, { config, configPath, settings, options });
   } catch (error) {
     await workspace.code.stop();
@@ -124,7 +127,7 @@ async function assemble(workspace: Workspace, parts: Parts): Promise<Suite> {
   const cases = await problems.attempt(() => loadCases(workspace, written, extraVars));
   const named = await problems.attempt(() => namedJudge(workspace, config.judge, cases?.judge));
   const judge =
-    named ?? (await problems.attempt(() => loadJudge(workspace, { ...absent, value: defaultJudge(workspace.env) })));
+    named ?? (await problems.attempt(() => loadJudge(workspace, { ...absent, value: defaultModel(workspace.env) })));
   problems.throwIfAny(lang);
   if (!gate || !lang || !judge || !cases) throw new Error('A setting failed to load without a problem being noted');
 

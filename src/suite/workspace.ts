@@ -4,9 +4,9 @@ import { parseEnv } from 'node:util';
 import { withoutForgeVariables } from '../support/forge-variables.ts';
 import { relativePath } from '../support/paths.ts';
 import { InputError, messageOf, type Origin, Problems, refuse, type Source } from '../support/problems.ts';
-import { isSecretVariable, rememberSecret, rememberUrlSecrets } from '../support/secrets.ts';
+import { rememberVariable } from '../support/secrets.ts';
 import { ignoringErrors } from '../support/values.ts';
-import { type Environment, UserCode } from '../workers/user-code.ts';
+import { type Environment, type Site, UserCode } from '../workers/user-code.ts';
 import { type Decoder, decodeUtf8 } from './encoding.ts';
 import { Filler } from './filler.ts';
 import { LIMITS } from './limits.ts';
@@ -25,11 +25,26 @@ export interface WorkspaceOptions {
   translate?: (path: string) => string;
   /** Puts a file or folder on disk, where a checkout is partial. Without a path, all of them. */
   need?: (path?: string) => void;
-  /** Makes this side's code ready to run, and returns the environment to run it in. */
-  isolate?: (env: Environment) => Promise<Environment>;
+  /** Makes this side's code ready to run. By default it runs where it lies. */
+  site?: (workspace: Workspace) => Promise<Site>;
+  /** Hears what the providers need, before any code but a config's own has run. */
+  onNeeds?: (workspace: Workspace) => Promise<void>;
+  /** This side's own values, which win over the environment and `.env` files. `undefined` unsets one. */
+  variables?: Environment;
   /** Contents to read in place of these files', by absolute path. The user's code does not see them. */
   overlay?: ReadonlyMap<string, Buffer>;
 }
+
+/** What it takes to run the providers' code in a clean copy of the repository. */
+export interface Needs {
+  setup: string[];
+  /** Globs, relative to the config. */
+  share: string[];
+  /** What each provider starts: a command line or a script's path, and the Python that it names. */
+  starts: string[];
+}
+
+export const NO_NEEDS: Needs = { setup: [], share: [], starts: [] };
 
 /** One side's files, environment and running code. It notes what is read, so the gate knows which changes matter. */
 export class Workspace {
@@ -43,18 +58,25 @@ export class Workspace {
   readonly filler = new Filler(this);
   /** Absolute paths. `probes` were looked for, found or not. */
   readonly inputs = { files: new Set<string>(), probes: new Set<string>(), globs: new Set<string>() };
+  readonly envFiles = new Set<string>();
+  /** Absent until the config has been read. */
+  needs?: Needs;
+  /** Whether the suite refers to code, whose own inputs can't be known. */
+  runsCode = false;
   /** The config's folder. */
   dir: string;
   decode: Decoder = decodeUtf8;
   /** Absent for the working tree. */
   readonly revision?: string;
   readonly #need: (path?: string) => void;
-  #runsCode = false;
+  readonly #variables: Environment;
   readonly #overlay?: ReadonlyMap<string, Buffer>;
   readonly #sources = new Map<string, Source>();
   readonly #warned = new Set<string>();
 
-  constructor({ cwd, env, revision, translate = (path) => path, need = () => {}, isolate, overlay }: WorkspaceOptions) {
+  constructor(options: WorkspaceOptions) {
+    const { cwd, env, revision, translate = (path) => path, need = () => {}, site, overlay, variables = {} } = options;
+    this.#variables = variables;
     this.#need = need;
     this.#overlay = overlay;
     this.translate = translate;
@@ -62,18 +84,8 @@ export class Workspace {
     this.dir = cwd;
     this.env = withoutForgeVariables(env);
     this.revision = revision;
-    this.code = new UserCode(cwd, async () => (isolate ? isolate(this.env) : this.env));
-    this.#rememberSecrets();
-  }
-
-  /** Whether the suite refers to code, whose own inputs can't be known. */
-  get runsCode(): boolean {
-    return this.#runsCode;
-  }
-
-  set runsCode(runsCode: boolean) {
-    this.#runsCode = runsCode;
-    if (runsCode) this.#need();
+    this.code = new UserCode(cwd, async () => site?.(this) ?? { env: this.env });
+    this.declareEnv(variables);
   }
 
   /** For what many cases of one file would each be warned of. */
@@ -173,7 +185,9 @@ export class Workspace {
   loadEnv(named: readonly string[]): void {
     const add = (path: string, overrides: boolean): void => {
       const entries = Object.entries(parseEnv(this.read(path).text));
-      this.declareEnv(Object.fromEntries(entries.filter(([name]) => overrides || !this.env[name])));
+      const counts = (name: string): boolean => !(name in this.#variables) && (overrides || !this.env[name]);
+      this.declareEnv(Object.fromEntries(entries.filter(([name]) => counts(name))));
+      this.envFiles.add(path);
     };
     for (const path of [join(this.dir, '.env'), join(this.cwd, '.env')]) if (this.exists(path)) add(path, false);
     for (const path of named) add(this.translate(resolve(this.cwd, path)), true);
@@ -192,9 +206,6 @@ export class Workspace {
   }
 
   #rememberSecrets(): void {
-    for (const [name, value] of Object.entries(this.env)) {
-      if (isSecretVariable(name)) rememberSecret(name, value);
-      rememberUrlSecrets(value);
-    }
+    for (const [name, value] of Object.entries(this.env)) rememberVariable(name, value);
   }
 }

@@ -1,5 +1,4 @@
-import { mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
 import { messageOf, refuse } from './problems.ts';
 
@@ -30,26 +29,6 @@ export function makeIgnoredDir(dir: string): void {
     rmSync(rules, { force: true });
     throw error;
   }
-}
-
-const scratchDirs = new Set<string>();
-
-/** A temporary folder, which is removed at exit at the latest. */
-export function makeScratchDir(): string {
-  const dir = realpathSync(mkdtempSync(join(tmpdir(), 'evalatch-')));
-  if (scratchDirs.size === 0) process.on('exit', removeScratchDirs);
-  scratchDirs.add(dir);
-  return dir;
-}
-
-export function removeScratchDir(dir: string): void {
-  rmSync(dir, { recursive: true, force: true, maxRetries: 3 });
-  scratchDirs.delete(dir);
-  if (scratchDirs.size === 0) process.off('exit', removeScratchDirs);
-}
-
-function removeScratchDirs(): void {
-  for (const dir of scratchDirs) removeScratchDir(dir);
 }
 
 /** Writes the whole file or leaves the old one. */

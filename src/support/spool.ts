@@ -1,6 +1,6 @@
 import { appendFileSync, closeSync, openSync, readSync } from 'node:fs';
 import { join } from 'node:path';
-import { makeScratchDir } from './paths.ts';
+import { makeScratchDir } from './scratch.ts';
 import { once } from './values.ts';
 
 const CHARACTERS_IN_MEMORY = 32 * 2 ** 20;

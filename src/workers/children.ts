@@ -1,5 +1,7 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import type { Socket } from 'node:net';
 import { redact } from '../support/secrets.ts';
+import { once } from '../support/values.ts';
 import { excerpt } from '../text/excerpt.ts';
 
 export interface Child {
@@ -33,6 +35,7 @@ export function startChild(
     ended: new Promise((resolve) => {
       const end = (ok: boolean, summary: string): void => {
         running.delete(child);
+        tellWatchdog();
         if (running.size === 0) process.off('exit', killAll);
         resolve({ ok, summary });
       };
@@ -53,7 +56,26 @@ export function startChild(
   };
   if (running.size === 0) process.on('exit', killAll);
   running.add(child);
+  tellWatchdog();
   return child;
+}
+
+/** A kill leaves this process no time to end its children. The watchdog ends those last named when its input closes. */
+const watchdog = once(() => {
+  const script = 'while read -r line; do groups=$line; done; for group in $groups; do kill -9 "-$group"; done';
+  const started = spawn('/bin/sh', ['-c', script], {
+    cwd: '/',
+    env: {},
+    detached: true,
+    stdio: ['pipe', 'ignore', 'ignore'],
+  });
+  started.on('error', () => {}).unref();
+  return (started.stdin as Socket).on('error', () => {}).unref();
+});
+
+/** Windows ends a process's children by itself. */
+function tellWatchdog(): void {
+  if (OWN_GROUP) watchdog().write(`${Array.from(running, (child) => child.process.pid).join(' ')}\n`);
 }
 
 function killAll(): void {

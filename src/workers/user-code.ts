@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import { CallError } from '../net/call-error.ts';
 import { withoutForgeVariables } from '../support/forge-variables.ts';
 import { packageFile } from '../support/package.ts';
+import { isInside } from '../support/paths.ts';
 import { refuse } from '../support/problems.ts';
 import { getOrAdd, once } from '../support/values.ts';
 import { type Child, startChild } from './children.ts';
@@ -14,30 +15,58 @@ export type Environment = Record<string, string | undefined>;
 export interface CodeCall extends Omit<WorkerCall, 'id'> {
   timeoutMs: number;
   python?: string;
+  /** It runs none of the user's code, so it need not wait for a site that the code was moved to. */
+  isInert?: boolean;
 }
 
 const MOST_WORKERS = 8;
 const LARGEST_OUTPUT = 32 * 2 ** 20;
-const PYTHON_IN_VENV = process.platform === 'win32' ? 'Scripts/python.exe' : 'bin/python';
+export const PYTHON_IN_VENV = process.platform === 'win32' ? 'Scripts/python.exe' : 'bin/python';
+
+/** Where a side's code runs, if that is not among the files that its suite was read from. */
+export interface Site {
+  env: Environment;
+  /** A file or folder of the suite, as the code finds it. */
+  translate?(path: string): string;
+  /** The form that a command line takes there. */
+  adapt?(words: string[], cwd: string): string[];
+}
 
 /** Runs one side's code, always in other processes: a crash stays there, and the two sides never share a module. */
 export class UserCode {
-  /** A checkout may run a command line in another form. */
-  adapt?: (words: string[], cwd: string) => Promise<string[]>;
   readonly #pools = new Map<string, WorkerPool>();
-  readonly #prepared: () => Promise<Environment>;
+  readonly #firstSite: () => Promise<Site>;
+  #site: () => Promise<Site>;
   /** What was set after the first process had started. */
   #later?: Environment;
   #beforeStop?: () => Promise<unknown>;
 
   constructor(
     private readonly cwd: string,
-    environment: () => Promise<Environment>,
+    site: () => Promise<Site>,
   ) {
-    this.#prepared = once(() => {
-      this.#later = {};
-      return environment();
+    this.#firstSite = this.#lazily(site);
+    this.#site = this.#firstSite;
+  }
+
+  /** Ends the processes that run, so that all code from now on runs at this site. */
+  async moveTo(site: () => Promise<Site>): Promise<void> {
+    await this.#stopPools();
+    this.#pools.clear();
+    this.#later = undefined;
+    this.#site = this.#lazily(site);
+  }
+
+  #lazily(site: () => Promise<Site>): () => Promise<Site> {
+    return once(() => {
+      this.#later ??= {};
+      return site();
     });
+  }
+
+  /** A path of the suite as its code finds it, once that code is ready to run. */
+  async pathOf(path: string): Promise<string> {
+    return (await this.#site()).translate?.(path) ?? path;
   }
 
   /** For the processes that start from now on. */
@@ -58,19 +87,23 @@ export class UserCode {
   }
 
   /** Calls a function in a JavaScript, TypeScript or Python file. Throws a `CallError` if it fails. */
-  async call({ timeoutMs, python, ...call }: CodeCall): Promise<unknown> {
-    const prepared = await this.#prepared();
-    const pool = getOrAdd(this.#pools, call.file, () => {
+  async call({ timeoutMs, python, isInert, ...call }: CodeCall): Promise<unknown> {
+    const site = isInert ? this.#firstSite : this.#site;
+    const { env: prepared, adapt, translate = (path) => path } = await site();
+    const isOurs = isInside(packageFile('assets'), call.file);
+    const [file, cwd] = [isOurs ? call.file : translate(call.file), translate(this.cwd)];
+    const pool = getOrAdd(this.#pools, `${site === this.#site} ${file}`, () => {
       const env = this.#environment(prepared);
-      const isPython = call.file.endsWith('.py');
-      const command = isPython ? (python ?? findPython(call.file, env)) : process.execPath;
+      const isPython = file.endsWith('.py');
+      const named = isPython ? (python ?? findPython(isOurs ? cwd : dirname(file), env)) : process.execPath;
+      const [command = named] = (isPython && adapt?.([named], cwd)) || [];
       const worker = isPython ? packageFile('assets/python/worker.py') : packageFile('dist/node-worker.js');
-      return new WorkerPool(() => startChild(command, [worker], { cwd: this.cwd, env }), {
+      return new WorkerPool(() => startChild(command, [worker], { cwd, env }), {
         most: MOST_WORKERS,
         canShare: !isPython,
       });
     });
-    return pool.call(call, timeoutMs).finally(() => heedAlarm(prepared));
+    return pool.call({ ...call, file }, timeoutMs).finally(() => heedAlarm(prepared));
   }
 
   /** Runs a command to its end, and returns what it printed. */
@@ -79,11 +112,12 @@ export class UserCode {
     args: string[],
     options: { cwd: string; timeoutMs: number; shell?: boolean },
   ): Promise<string> {
-    const env = this.#environment(await this.#prepared());
-    const [program = command, ...words] = (await this.adapt?.([command, ...args], options.cwd)) ?? [command, ...args];
+    const site = await this.#site();
+    const [env, cwd] = [this.#environment(site.env), await this.pathOf(options.cwd)];
+    const [program = command, ...words] = site.adapt?.([command, ...args], cwd) ?? [command, ...args];
     let child: Child;
     try {
-      child = startChild(program, words, { cwd: options.cwd, shell: options.shell, env });
+      child = startChild(program, words, { cwd, shell: options.shell, env });
     } catch (error) {
       throw new CallError('rejected', `Can't pass this input to ${command}: ${(error as NodeJS.ErrnoException).code}.`);
     }
@@ -108,27 +142,31 @@ export class UserCode {
 
   async stop(): Promise<void> {
     await this.#beforeStop?.().catch(() => {});
+    await this.#stopPools();
+  }
+
+  async #stopPools(): Promise<void> {
     await Promise.all(Array.from(this.#pools.values(), (pool) => pool.stop()));
   }
 }
 
-/** Base's processes note in a file what they could not be kept from: an app may swallow an error and answer anyway. */
+/** A side's processes note in a file what they could not be kept from: an app may swallow an error and answer anyway. */
 function heedAlarm({ EVALATCH_ALARM: alarm }: Environment): void {
   const [program] = alarm && existsSync(alarm) ? readFileSync(alarm, 'utf8').split('\n') : [];
   if (!program) return;
   refuse(
     undefined,
-    `Base would run ${program}, which holds this change, so the two can't be compared.`,
+    `Both sides would run ${program}, which is made from the repository, so they can't be compared.`,
     'Give the provider a "setup" command that builds or installs it, and call it by its name or by a relative path.',
   );
 }
 
-/** The interpreter that is named, else the active environment's, else the nearest `.venv` above the file. */
-function findPython(file: string, env: Environment): string {
+/** The interpreter that is named, else the active environment's, else the nearest `.venv` from this folder up. */
+export function findPython(folder: string, env: Environment): string {
   const named = env.EVALATCH_PYTHON || env.PROMPTFOO_PYTHON;
   if (named) return named;
   const environments = env.VIRTUAL_ENV ? [env.VIRTUAL_ENV] : [];
-  for (let dir = dirname(file); dir !== dirname(dir); dir = dirname(dir))
+  for (let dir = folder; dir !== dirname(dir); dir = dirname(dir))
     environments.push(join(dir, '.venv'), join(dir, 'venv'));
   const found = environments.map((dir) => join(dir, PYTHON_IN_VENV)).find((path) => existsSync(path));
   return found ?? (process.platform === 'win32' ? 'python' : 'python3');

@@ -180,10 +180,10 @@ describe('the base side of an app', () => {
     expect((await repo.write(harm).run(['eval'])).code).toBe(100);
   });
 
-  it('borrows ignored settings, data and packages', async () => {
+  it('gets ignored settings and packages, and the data that is shared', async () => {
     const source = `import { readFileSync } from 'node:fs';\nimport { g } from 'g';\nexport default () => process.env.START + g + readFileSync('index.db');`;
     const ignored = { '.env': 'START=ri', 'index.db': 'ht', 'node_modules/g/index.js': 'exports.g = "g";' };
-    const repo = app('file://app.mjs', { 'app.mjs': source, ...ignored }).commit();
+    const repo = app({ id: 'file://app.mjs', share: 'index.db' }, { 'app.mjs': source, ...ignored }).commit();
     expect((await repo.write({ 'notes.md': 'x' }).report(['check'])).result).toMatchObject({
       verdict: 'pass',
       passRate: { base: 1 },
@@ -240,7 +240,7 @@ describe('the base side of an app', () => {
       readdirSync(notes.dir)
         .map((pid) => notes.read(pid))
         .filter(existsSync),
-    ).toEqual([repo.dir]);
+    ).toEqual([]);
     expect([repo.git('status', '--porcelain'), repo.git('worktree', 'list'), repo.read('.git/index')]).toEqual(before);
   });
 });

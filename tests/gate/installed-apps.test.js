@@ -134,7 +134,7 @@ describe('a compiled program', () => {
   it.runIf(has('cc'))('in an ignored folder is undecided until "setup" builds it', async () => {
     const { repo, sh } = harmed('exec: bin/shop', inC);
     sh(BUILD);
-    await expectAskedForSetup(repo, 'bin/shop');
+    await expectAskedForSetup(repo, 'build bin');
     await expectBlocked(withSetup(repo, 'exec: bin/shop', BUILD));
   });
 
@@ -181,11 +181,13 @@ describe('a copy of a changed file', () => {
     await expectBlocked(repo);
   });
 
-  it('among ignored data, which stays as it was', async () => {
+  it('among ignored data, which stays as it was, is undecided until "setup" makes it', async () => {
     const files = (word) => ({ 'word.txt': word, 'run.sh': 'cat made/start.txt made/en/word.txt' });
     const { repo, sh } = harmed('exec: sh run.sh', files);
-    sh('mkdir -p made/en && cp word.txt made/en && echo The > made/start.txt');
-    await expectBlocked(repo);
+    const make = 'mkdir -p made/en && cp word.txt made/en && echo The > made/start.txt';
+    sh(make);
+    await expectAskedForSetup(repo, 'made');
+    await expectBlocked(withSetup(repo, 'exec: sh run.sh', make));
     expect([repo.read('made/en/word.txt'), repo.read('made/start.txt')]).toEqual(['wrong', 'The\n']);
   });
 });

@@ -25,7 +25,7 @@ export const CLEAN_ENV = {
 export class Project {
   constructor(files = {}, env = {}) {
     this.dir = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'project-')));
-    this.env = { ...CLEAN_ENV, ...env };
+    this.env = { ...CLEAN_ENV, XDG_CACHE_HOME: `${this.dir}.cache`, ...env };
     this.write(files);
   }
 
@@ -95,7 +95,7 @@ export class Project {
   }
 
   remove() {
-    fs.rmSync(this.dir, { recursive: true, force: true });
+    for (const dir of [this.dir, `${this.dir}.cache`]) fs.rmSync(dir, { recursive: true, force: true });
   }
 }
 

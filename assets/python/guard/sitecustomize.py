@@ -1,4 +1,4 @@
-"""Loaded into every Python process of the base side, so that it neither imports nor reads the working tree's files."""
+"""Loaded into every Python process of a side, so that what leads to the working tree's files leads to the side's own."""
 
 import builtins
 import glob
@@ -9,43 +9,48 @@ import json
 import os
 import sys
 
-WORKING_TREE = os.environ["EVALATCH_WORKING_TREE"]
-CHECKOUT = os.environ["EVALATCH_CHECKOUT"]
 HERE = os.path.dirname(__file__)
 real_open = io.open
-with open(os.environ["EVALATCH_CHANGES"], encoding="utf-8") as changes:
-    CHANGED = json.load(changes)["changed"]
+with open(os.environ["EVALATCH_GUARD"], encoding="utf-8") as settings:
+    SIDE = json.load(settings)
+CHECKOUT, WORKING_TREE, CHANGED = SIDE["checkout"], SIDE["workingTree"], SIDE["changed"]
+# Environments that live in the working tree are shared. One that holds it, such as /usr, says nothing.
+ENVIRONMENTS = [os.path.realpath(it) + os.sep for it in (sys.prefix, sys.base_prefix, *SIDE["environments"])]
+UNMOVED = (HERE, CHECKOUT + os.sep, *(it for it in ENVIRONMENTS if not WORKING_TREE.startswith(it)))
 
 
 def in_checkout(path):
-    """The checkout's version of a path of the working tree. Environments that live there are shared."""
+    """The side's version of a path of the working tree, or of the copy that its packages were installed in."""
     real = os.path.realpath(path)
-    shared = [os.path.realpath(prefix) + os.sep for prefix in (sys.prefix, sys.base_prefix)]
-    is_shared = "site-packages" in real or any(real.startswith(it) and not WORKING_TREE.startswith(it) for it in shared)
-    if is_shared or real.startswith(HERE) or not (real + os.sep).startswith(WORKING_TREE + os.sep):
-        return path
-    return CHECKOUT + real[len(WORKING_TREE) :]
+    origin = next((it for it in SIDE["origins"] if (real + os.sep).startswith(it + os.sep)), None)
+    is_shared = "site-packages" in real or "node_modules" in real or real.startswith(UNMOVED)
+    return path if is_shared or not origin else CHECKOUT + real[len(origin) :]
 
 
 def copied_packages():
-    """Top-level names that "pip install ." copied from the working tree, with the folders to find them in instead."""
+    """Top-level names that were installed as copies of the repository's, with the folders to find them in instead."""
     folders = {}
     for entry in sys.path:
-        for record in glob.glob(os.path.join(glob.escape(entry), "*.dist-info", "direct_url.json")):
-            with open(record, encoding="utf-8") as file:
-                origin = json.load(file)
-            if "dir_info" not in origin or origin["dir_info"].get("editable"):
+        for info in glob.glob(os.path.join(glob.escape(entry), "*.dist-info")):
+            origin = json.loads(content(info, "direct_url.json") or "{}")
+            if origin.get("dir_info", {}).get("editable"):
                 continue
-            from urllib.parse import urlparse
-            from urllib.request import url2pathname
+            source = SIDE["projects"].get(os.path.basename(info).split("-")[0].lower().replace(".", "_"))
+            is_certain = False
+            if "dir_info" in origin:
+                from urllib.parse import urlparse
+                from urllib.request import url2pathname
 
-            source = url2pathname(urlparse(origin["url"]).path)
-            if in_checkout(source) == source:
+                built = url2pathname(urlparse(origin["url"]).path)
+                is_certain = in_checkout(built) != built
+                source = in_checkout(built) if is_certain else source
+            if not source:
                 continue
-            with open(os.path.join(os.path.dirname(record), "RECORD"), encoding="utf-8") as file:
-                names = {line.split(",")[0].split("/")[0].removesuffix(".py") for line in file}
-            for name in filter(str.isidentifier, names):
-                folders[name] = [os.path.join(in_checkout(source), layout) for layout in ("src", "")]
+            layouts = [os.path.join(source, layout) for layout in ("src", "")]
+            record = (content(info, "RECORD") or b"").decode().splitlines()
+            for name in {line.split(",")[0].split("/")[0].removesuffix(".py") for line in record}:
+                if name.isidentifier() and (is_certain or importlib.machinery.PathFinder.find_spec(name, layouts)):
+                    folders[name] = layouts
     return folders
 
 
@@ -116,38 +121,41 @@ class CheckoutFinder:
 
     @staticmethod
     def refuse(name):
-        raise ModuleNotFoundError(f"No module named {name!r} in the base commit", name=name)
+        raise ModuleNotFoundError(f"No module named {name!r} among this side's files", name=name)
 
 
-class CheckoutOpener:
-    """Like the built-in open, an object and no function: a class that keeps it as an attribute must not bind it."""
-
-    def __call__(self, file, mode="r", *rest, **options):
-        path = os.fspath(file) if isinstance(file, os.PathLike) else file
-        is_read = isinstance(path, str) and os.path.isabs(path) and "r" in mode and "+" not in mode
-        return real_open(in_checkout(path) if is_read else file, mode, *rest, **options)
+def moved(value):
+    path = os.fspath(value) if isinstance(value, os.PathLike) else value
+    own = in_checkout(path) if isinstance(path, str) and os.path.isabs(path) else path
+    return value if own == path else own
 
 
 class InCheckout:
-    """A function of a folder, which is given the checkout's."""
+    """Like the built-in that it wraps, an object and no function: a class that keeps it must not bind it."""
 
-    def __init__(self, function):
-        self.function = function
+    def __init__(self, function, paths=1):
+        self.function, self.paths = function, paths
 
-    def __call__(self, path=".", **options):
-        name = os.fspath(path) if isinstance(path, os.PathLike) else path
-        own = in_checkout(name) if isinstance(name, str) and os.path.isabs(name) else name
-        return self.function(own if own != name and os.path.isdir(own) else path, **options)
+    def __call__(self, *values, **options):
+        return self.function(*map(moved, values[: self.paths]), *values[self.paths :], **options)
+
+
+def alarm(program):
+    with open(os.environ["EVALATCH_ALARM"], "a", encoding="utf-8") as file:
+        print(program, file=file)
 
 
 # Python opens the program that it is started with by itself.
 program = os.path.realpath(sys.argv[0])
 if any(program == os.path.join(WORKING_TREE, *path.split("/")) for path in CHANGED):
-    with open(os.environ["EVALATCH_ALARM"], "a", encoding="utf-8") as alarm:
-        print(program, file=alarm)
+    alarm(program)
+if os.path.realpath(sys.prefix) in SIDE["foreign"] and os.path.basename(program) != "poetry":
+    alarm(sys.executable)
 
-builtins.open = io.open = CheckoutOpener()
-os.chdir, os.listdir, os.scandir = map(InCheckout, (os.chdir, os.listdir, os.scandir))
+builtins.open = io.open = InCheckout(io.open)
+os.chdir, os.listdir, os.scandir, os.mkdir = map(InCheckout, (os.chdir, os.listdir, os.scandir, os.mkdir))
+os.remove = InCheckout(os.remove)
+os.rename, os.replace = InCheckout(os.rename, 2), InCheckout(os.replace, 2)
 sys.path[:] = [in_checkout(entry) for entry in sys.path if entry != HERE]
 sys.meta_path.insert(0, CheckoutFinder)
 

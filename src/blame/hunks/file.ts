@@ -21,8 +21,8 @@ export interface ChangedFile extends Versions {
 }
 
 export interface Role {
-  /** For a YAML or JSON file. */
-  meaning: Meaning;
+  /** For a YAML or JSON file. Without one, it is split by its lines. */
+  meaning?: Meaning;
   /** It also holds part of the yardstick, so only what `meaning` admits may be reverted. */
   isMixed: boolean;
   isPrompt: boolean;
@@ -52,7 +52,7 @@ export function splitFile(versions: Versions, role: Role): ChangedFile {
 
 function draftOf(path: string, base: string, head: string, { meaning, isMixed, isPrompt }: Role): Draft | undefined {
   if (!isMixed && base.length + head.length > LARGEST_SPLIT) return undefined;
-  const byValue = STRUCTURED.test(path) ? structuredDraft(base, head, meaning) : undefined;
+  const byValue = meaning && STRUCTURED.test(path) ? structuredDraft(base, head, meaning) : undefined;
   const draft = byValue ?? lineDraft(base, head, { isCode: isPrompt ? isScriptPath(path) : !PROSE.test(path) });
   return isMixed || draft.cuts.length <= MOST_HUNKS ? draft : undefined;
 }

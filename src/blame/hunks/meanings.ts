@@ -19,10 +19,19 @@ export const ofDefaults: Meaning = (keys, values) => {
   return keys[0] === 'vars' ? { kind: 'variable', name: keys.slice(1).join('.') } : ofSettings(keys, values);
 };
 
+/** The variables of a case that the change edits are compared, so they can be to blame. */
+export const ofCases: Meaning = (keys, { base, head }) => {
+  const at = keys.findIndex((key) => key === 'vars' || key === 'input');
+  if (at >= 0) return { kind: 'variable', name: keys.slice(at + 1).join('.') || undefined };
+  const holdsVars = /"(vars|input)":/.test(JSON.stringify(head) ?? '');
+  return holdsVars && base !== undefined ? { kind: 'variable' } : undefined;
+};
+
 /** `isFollowed` tells a reference to a prompt file whose lines are compared with those of the file that it replaces. */
-export function ofConfig(isFollowed: (reference: string) => boolean): Meaning {
+export function ofConfig(isFollowed: (reference: string) => boolean, editsCases: boolean): Meaning {
   return (keys: Keys, values) => {
     const [top, ...rest] = keys;
+    if (top === 'tests' && editsCases) return ofCases(rest, values);
     if (YARDSTICK.test(String(top))) return undefined;
     if (top === 'defaultTest') return ofDefaults(rest, values);
     if (top !== 'prompts' && !TARGET_LISTS.has(top)) return ofSettings(keys, values);

@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { isAbsolute, resolve } from 'node:path';
 import { split } from 'shlex';
+import { toJson } from '../../support/json.ts';
 import { messageOf, refuse } from '../../support/problems.ts';
 import { digest } from '../../support/values.ts';
 import type { Provider, ProviderSpec } from '../provider.ts';
@@ -16,14 +17,14 @@ export function execProvider(spec: ProviderSpec): Provider {
   const scripts = words
     .filter((word) => /\.\w+$/.test(word) && !/python[\d.]*$|\.exe$/.test(word))
     .map((word) => resolve(workspace.dir, word))
-    .filter((path) => statSync(path, { throwIfNoEntry: false })?.isFile());
+    .filter((path) => workspace.exists(path) && statSync(path, { throwIfNoEntry: false })?.isFile());
   return {
     ...basics,
     kind: 'app',
     // Whatever `dependsOn` says, the app depends on the scripts that the command names.
     settings: [basics.settings, scripts.map((path) => digest(workspace.readBytes(path, origin)))],
     async call(request) {
-      const call = [...args, request.prompt, JSON.stringify({ id, config }), JSON.stringify(contextOf(request))];
+      const call = [...args, request.prompt, toJson({ id, config }), toJson(contextOf(request))];
       return { output: (await workspace.code.run(command, call, { cwd: workspace.dir, timeoutMs })).trim() };
     },
   };

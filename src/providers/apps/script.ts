@@ -1,7 +1,7 @@
 import { CallError } from '../../net/call-error.ts';
 import { errorOf } from '../../net/classify.ts';
 import { scriptAt } from '../../suite/scripts.ts';
-import { isFields } from '../../support/values.ts';
+import { isFields, once } from '../../support/values.ts';
 import type { ProviderOptions } from '../../workers/provider-function.ts';
 import { priceOf } from '../models/price.ts';
 import type { Provider, ProviderSpec } from '../provider.ts';
@@ -15,7 +15,10 @@ export function scriptProvider(spec: ProviderSpec, embeds: boolean): Provider {
   const { timeoutMs, ...basics } = appBasics(spec);
   const { file, name, digest } = scriptAt(workspace, id.replace(/^python:/, ''), origin);
   const python = typeof config.pythonExecutable === 'string' ? config.pythonExecutable : undefined;
-  const options: ProviderOptions = { id, config: { ...config, basePath: workspace.dir }, env: ownEnv(spec), embeds };
+  const optionsOf = once(async (): Promise<ProviderOptions> => {
+    const basePath = await workspace.code.pathOf(workspace.dir);
+    return { id, config: { ...config, basePath }, env: ownEnv(spec), embeds };
+  });
   return {
     ...basics,
     kind: 'app',
@@ -25,6 +28,7 @@ export function scriptProvider(spec: ProviderSpec, embeds: boolean): Provider {
     parametersFor: (request) => request.config,
     async call(request) {
       const { prompt, schema } = request;
+      const options = await optionsOf();
       const context = { ...contextOf(request), schema };
       const call = file.endsWith('.py')
         ? { name: name ?? (embeds ? 'call_embedding_api' : 'call_api'), args: [prompt, options, context], python }

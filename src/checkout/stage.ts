@@ -1,0 +1,68 @@
+import { join } from 'node:path';
+import type { Tree } from '../git/tree.ts';
+import type { Needs, Workspace } from '../suite/workspace.ts';
+import type { Defer } from '../support/cleanup.ts';
+import { fingerprint, once } from '../support/values.ts';
+import type { Site } from '../workers/user-code.ts';
+import type { Checkout } from './checkout.ts';
+import { hashOfFiles, sharedFiles } from './ignored.ts';
+
+export interface StagePlan {
+  /** What messages call the side. */
+  name: string;
+  workingTree: Tree;
+  /** The config's folder, from the top one. */
+  folder: string;
+  needs: Needs;
+  checkout(defer: Defer): Promise<Checkout>;
+  /** The files that it is compared with. */
+  others(defer: Defer): Promise<Tree[]>;
+}
+
+/** The clean copy that one side's code runs in. Nothing is copied, installed or built until code has to run. */
+export class Stage {
+  readonly shared = once(() => {
+    const { workingTree, folder, needs } = this.plan;
+    return sharedFiles(workingTree, join(workingTree.root, folder), needs.share);
+  });
+
+  /** Tells stored samples apart by what the copy has besides the side's files. Never that of the working tree. */
+  readonly edition = once(async () => {
+    const { workingTree, needs } = this.plan;
+    return fingerprint(['clean copy', needs.setup, await hashOfFiles(workingTree.root, await this.shared())]);
+  });
+
+  #site?: Promise<Site>;
+
+  readonly #cleanups: (() => unknown)[] = [];
+
+  /** The copy is made late, but must outlive whatever is deferred from now on, such as stopping its code. */
+  constructor(
+    readonly plan: StagePlan,
+    defer: Defer,
+  ) {
+    defer(async () => {
+      await this.#site?.catch(() => {});
+      for (const cleanup of this.#cleanups) await cleanup();
+    });
+  }
+
+  site(workspace: Workspace): Promise<Site> {
+    this.#site ??= this.#prepare(workspace);
+    return this.#site;
+  }
+
+  async #prepare({ env, inputs }: Workspace): Promise<Site> {
+    const { name, needs, folder } = this.plan;
+    const defer: Defer = (cleanup) => this.#cleanups.unshift(cleanup);
+    const [{ prepareSite }, checkout, others, shared] = await Promise.all([
+      import('./prepare.ts'),
+      this.plan.checkout(defer),
+      this.plan.others(defer),
+      this.shared(),
+    ]);
+    const dir = join(checkout.root, folder);
+    const files = Array.from(inputs.files, checkout.translate);
+    return prepareSite({ name, checkout, others, needs, shared, dir, inputs: files, env }, defer);
+  }
+}

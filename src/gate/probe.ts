@@ -1,0 +1,178 @@
+/**
+ * A case that fails on both sides for want of an ignored file can't show harm. So a few such cases also run
+ * with the files that git ignores, and if that makes a difference, the run is undecided.
+ */
+
+import { basename, join } from 'node:path';
+import { lackingIn, sharedFiles } from '../checkout/ignored.ts';
+import { headWithIgnored } from '../checkout/with-ignored.ts';
+import type { Decision } from '../decide/decision.ts';
+import { askGit } from '../git/git.ts';
+import { isBuildFolder } from '../git/tree.ts';
+import { trialOn } from '../run/case-versions.ts';
+import type { Sample } from '../run/sampler.ts';
+import type { Side } from '../run/side.ts';
+import { gradingKey, prepareTrial, type Trial } from '../run/trial.ts';
+import { caseIn } from '../suite/framing.ts';
+import { relativePath } from '../support/paths.ts';
+import { type LocatedProblem, refuse } from '../support/problems.ts';
+import { groupBy } from '../support/values.ts';
+import type { Drawer, Evidence } from './drawing.ts';
+import type { Gate } from './gate.ts';
+import { reportSample } from './summarise.ts';
+
+const MOST_CASES = 5;
+/**
+ * A flaky case may pass there by luck. If the files make no difference, each run is as likely to stand out as the other,
+ * so ten pairs that the one wins before the other wins any have a chance of under 0.1%.
+ */
+const WINS_NEEDED = 10;
+const MOST_PAIRS = 18;
+export const MOST_PROBE_SAMPLES = MOST_CASES + 2 * MOST_PAIRS;
+const MOST_NAMED = 5;
+const MOST_SEARCHED = 30;
+
+interface Probe {
+  evidence: Evidence;
+  /** With the ignored files. */
+  trial: Trial;
+}
+
+/** Empty where the sides' copies lack nothing that shows. */
+export async function probeCopies(gate: Gate, drawer: Drawer, decision: Decision): Promise<LocatedProblem[]> {
+  const { head, change, variables } = gate.sides;
+  if (!change || !head.suite.workspace.runsCode) return [];
+  const failing = decision.cases
+    .filter(({ subject }) => subject.isChecked && subject.base !== 'same')
+    .map(({ subject }) => drawer.evidenceOf(subject))
+    .filter((it) => it.head.length > 0 && it.head.every(({ status }) => status === 'fail' || status === 'crash'));
+  if (failing.length === 0) return [];
+  const lacking = await lackingOf(head, failing);
+  // Such a run is undecided anyway.
+  if (isBlind(decision))
+    return lacking.length > 0
+      ? [{ message: 'Both sides ran in clean copies, without what git ignores.', fix: adviceOn(lacking) }]
+      : [];
+
+  const side = await headWithIgnored(gate.context, change.forkPoint, variables?.head);
+  const draw = (trial: Trial, name: string | number) =>
+    gate.budget.purse.draw(gate.sampler, trial, `probe ${lacking.toSorted()} ${name}`);
+  const tried = await gate.sampler.each(mostTelling(failing), async (evidence) => {
+    const trial = await trialWith(side, head, evidence);
+    const sample = trial && (await draw(trial, 'first'));
+    if (sample?.grade.status === 'error')
+      refuse(
+        undefined,
+        `Can't tell whether case "${evidence.planned.head.testCase.name}" fails for want of an ignored file: ${sample.grade.reason}`,
+      );
+    return trial && sample && standsOut(sample, evidence) ? { evidence, trial } : [];
+  });
+  const probe = await confirmed(tried.flat(), draw);
+  if (!probe) return [];
+  const message = `Case "${probe.trial.testCase.name}" fails in a clean copy of either side, but answers otherwise with the files that git ignores. So the sides lack something that the app needs, and harm might not show.`;
+  return [{ message, fix: adviceOn(lacking) }];
+}
+
+/** Whether harm could not have shown, for reasons that may lie outside the repository. */
+export function isBlind({ doubts }: Pick<Decision, 'doubts'>): boolean {
+  return doubts.some(({ kind }) => kind === 'no-pass' || kind === 'both-fail' || kind === 'base-crashed');
+}
+
+/** A case that head alone fails stays blocked, since the working tree's files may be stale. It only gets a hint. */
+export async function hintOnBlock(
+  { sides: { head, change } }: Gate,
+  drawer: Drawer,
+  decision: Decision,
+): Promise<LocatedProblem[]> {
+  if (!change || !head.suite.workspace.runsCode) return [];
+  const broken = decision.cases
+    .filter(({ state }) => state === 'broken')
+    .map(({ subject }) => drawer.evidenceOf(subject));
+  const said = textOf(broken);
+  const missed = (await allLacking(head)).filter((path) => said.includes(basename(path)));
+  return missed.length > 0
+    ? [{ message: 'Head ran in a clean copy, and its failures name what git ignores.', fix: adviceOn(missed) }]
+    : [];
+}
+
+/** Cases that fail alike mostly fail for one reason, so each way of failing gets its turn. Recorded passes go first. */
+function mostTelling(failing: readonly Evidence[]): Evidence[] {
+  const promise = ({ planned: { subject } }: Evidence): number => (subject.record ?? subject.frozen)?.passes ?? 0;
+  const wayOf = ({ head: [first] }: Evidence) => (first?.answer ?? first?.reason ?? '').replace(/\d+/g, '');
+  const ways = [...groupBy(failing, wayOf).values()].sort((a, b) => b.length - a.length);
+  const turns = ways.flatMap((alike) => alike.map((evidence, turn) => ({ evidence, turn })));
+  turns.sort((a, b) => promise(b.evidence) - promise(a.evidence) || a.turn - b.turn);
+  return turns.slice(0, MOST_CASES).map(({ evidence }) => evidence);
+}
+
+/** A check's own code may be what lacks a file, so it runs there too, unless the change edits it. */
+async function trialWith(side: Side, head: Side, { planned }: Evidence): Promise<Trial | undefined> {
+  const target = side.suite.targets[head.suite.targets.indexOf(planned.head.target)];
+  const own = caseIn(side.suite, planned.head.testCase.id);
+  const { judge } = planned.head;
+  if (!target) return undefined;
+  const isUnedited = own && gradingKey({ testCase: own, judge }) === gradingKey(planned.head);
+  return isUnedited ? prepareTrial(side, target, own, { judge }) : trialOn(side, target, planned.borrowed);
+}
+
+/** It passes, or it is not the one answer that both sides gave. */
+function standsOut(sample: Sample, { base, head }: Evidence): boolean {
+  const { status, answer } = reportSample(sample);
+  const answers = new Set([...base, ...head].map((it) => it.answer));
+  return status === 'pass' || (status !== 'error' && answers.size === 1 && !answers.has(answer));
+}
+
+/** A case that stands out without the files too is only flaky, and the next one gets the pairs that are left. */
+async function confirmed(
+  probes: readonly Probe[],
+  draw: (trial: Trial, name: number) => Promise<Sample>,
+): Promise<Probe | undefined> {
+  let pair = 0;
+  for (const { evidence, trial } of probes) {
+    for (let wins = 0; WINS_NEEDED - wins <= MOST_PAIRS - pair; ) {
+      const [withFiles, without] = await Promise.all([trial, evidence.planned.head].map((it) => draw(it, pair)));
+      pair++;
+      if (!withFiles || !without || standsOut(without, evidence)) break;
+      if (standsOut(withFiles, evidence) && ++wins === WINS_NEEDED) return { evidence, trial };
+    }
+  }
+  return undefined;
+}
+
+/** From the config's folder. */
+async function allLacking({ tree: treeOf, suite: { workspace } }: Side): Promise<string[]> {
+  const tree = await treeOf();
+  const lacking = await lackingIn(tree, await sharedFiles(tree, workspace.dir, workspace.needs?.share ?? []));
+  return lacking.map((path) => relativePath(workspace.dir, join(tree.root, path)));
+}
+
+/** Those that the failures name, else those that the app's files name, else all. */
+async function lackingOf(head: Side, failing: readonly Evidence[]): Promise<string[]> {
+  const all = await allLacking(head);
+  const said = textOf(failing);
+  const inFailures = all.filter((path) => said.includes(basename(path)));
+  if (inFailures.length > 0 || all.length <= 1) return inFailures.length > 0 ? inFailures : all;
+  const names = all.slice(0, MOST_SEARCHED).flatMap((path) => ['-e', basename(path)]);
+  const found = await askGit((await head.tree()).root, [
+    'grep',
+    '-IFhow',
+    ...names,
+    '--',
+    ':!*.gitignore',
+    ':!*.dockerignore',
+    ':!*.md',
+  ]);
+  const inFiles = all.filter((path) => found?.split('\n').includes(basename(path)));
+  return inFiles.length > 0 ? inFiles : all;
+}
+
+function textOf(cases: readonly Evidence[]): string {
+  return cases.flatMap(({ head }) => head.slice(0, 1).flatMap(({ answer, reason }) => [answer, reason])).join('\n');
+}
+
+function adviceOn(lacking: readonly string[]): string {
+  const named = lacking.slice(0, MOST_NAMED);
+  const example = named.some(isBuildFolder) ? 'npm run build' : 'COMMAND';
+  const [what, paths] = named.length > 0 ? [named.join(', '), named.join(', ')] : ['what the app needs', 'PATH'];
+  return `If you build ${what} from the repository, give the provider a "setup" that does so: "setup: ${example}". If it is the same for both sides, give it "share: [${paths}]". If it is only stale, delete it.`;
+}
