@@ -1,4 +1,5 @@
 import { rankOf } from '../../src/support/numbers.ts';
+import { getOrAdd } from '../../src/support/values.ts';
 import { drawSuite, type Profile } from './profiles.ts';
 import type { Rule } from './rules.ts';
 import type { Scenario } from './scenarios.ts';
@@ -19,8 +20,16 @@ export interface Cell {
   rounds: number;
 }
 
+const measured = new Map<string, Cell>();
+
+export function measure(setting: Setting, scenario: Scenario): Cell {
+  const { rule, profile, size, trials, seed } = setting;
+  const key = JSON.stringify([rule.inputs?.(size) ?? rule.name, profile.name, size, trials, seed, scenario.name]);
+  return getOrAdd(measured, key, () => simulate(setting, scenario));
+}
+
 /** Each trial draws a new suite from the profile, a new baseline and new samples. */
-export function measure({ rule, profile, size, trials, seed }: Setting, scenario: Scenario): Cell {
+function simulate({ rule, profile, size, trials, seed }: Setting, scenario: Scenario): Cell {
   const random = seeded(rankOf(`${seed} ${profile.name} ${size} ${scenario.name}`));
   const totals = { hits: 0, calls: 0, rounds: 0 };
   for (let trial = 0; trial < trials; trial++) {

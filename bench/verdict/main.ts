@@ -24,16 +24,18 @@ const TABLES = [...Object.keys(GRIDS), 'rules', 'held-out'];
 const DEFAULTS = GRIDS.unknown.rule;
 
 /** The most calls a case that an unchanged `typical` suite with a baseline may cost, by its size. */
-const CALL_GOALS: Record<number, number> = { 30: 6, 100: 1.8, 300: 1.25 };
+const CALL_GOALS: Record<number, number> = { 30: 7, 100: 2.4, 300: 1.9 };
 /** A larger suite gets fewer trials, so that each cell draws about as many cases as one of this size. */
 const FULL_TRIALS_UP_TO = 300;
+/** With fewer, a single red run would be 1%. */
+const FEWEST_TRIALS = 200;
 
 const options = new Command('npm run bench:verdict --')
   .description(
     'Runs the decision code on simulated suites. Exits with 1 if a cell with default settings misses a goal.',
   )
   .addOption(new Option('--table <names...>', 'what to measure').choices(TABLES).default(TABLES.slice(0, 5)))
-  .option('--trials <n>', `trials a cell, and fewer in proportion above ${FULL_TRIALS_UP_TO} cases`, wholeNumber, 2000)
+  .option('--trials <n>', `trials a cell, and fewer in proportion above ${FULL_TRIALS_UP_TO} cases`, wholeNumber, 1000)
   .option('--seed <n>', 'the same seed gives the same figures', wholeNumber, 1)
   .option('--cases <sizes>', 'suite sizes', (sizes) => sizes.split(',').map(wholeNumber), [30, 100, 300, 1000, 5000])
   .option('--scenario <words...>', 'only the scenarios with one of these in their name')
@@ -80,7 +82,8 @@ function printTables(): void {
 function* gridRows({ rule, goals }: (typeof GRIDS)[string], among: readonly Profile[]): Iterable<string[]> {
   for (const profile of among) {
     for (const size of options.cases) {
-      const trials = Math.ceil(options.trials * Math.min(1, FULL_TRIALS_UP_TO / size));
+      const scaled = Math.ceil((options.trials * FULL_TRIALS_UP_TO) / size);
+      const trials = Math.min(options.trials, Math.max(FEWEST_TRIALS, scaled));
       yield [profile.name, String(size), String(trials), ...row({ ...options, rule, profile, size, trials }, goals)];
     }
   }

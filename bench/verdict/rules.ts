@@ -13,6 +13,8 @@ import { drive, plainSubject, type Random } from './simulate.ts';
 
 export interface Rule {
   name: string;
+  /** All that decides its figures for a suite of this size. Rules that agree on it are measured once. */
+  inputs?(size: number): unknown;
   run(world: World, random: Random): { verdict: Verdict; calls: number; rounds: number };
 }
 
@@ -38,10 +40,12 @@ export interface Conditions {
 /** The shipped decision and budget. */
 export function shipped(name: string, { baseline = 5, isWarm = false, usd, budget: set = {} }: Conditions = {}): Rule {
   const settings = gateSettings.parse({ budget: set });
+  const budgetFor = (size: number) => new Budget(settings.budget, repeat(1, size));
   return {
     name,
+    inputs: (size) => [baseline, isWarm, limitsOf(settings, budgetFor(size)), budgetFor(size).costOf(1, usd)],
     run({ recorded, base, head }, random) {
-      const budget = new Budget(settings.budget, repeat(1, recorded.length));
+      const budget = budgetFor(recorded.length);
       // Spreading would give every subject a shape of its own, and halve the speed.
       const subjects = recorded.map(
         (chance, index): Subject =>

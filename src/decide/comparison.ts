@@ -80,8 +80,15 @@ export function looksWithin(gauge: Gauge, estimate: Estimate): boolean {
   return !exceeds(estimate.value, gauge.limit) && plausibleDrop(estimate) < dropToRuleOut(gauge);
 }
 
+/** Twice the default limit. The default budget is not sized to rule out less, so a tighter limit does not demand it. */
+const LARGE_DROP = 0.06;
+
+export function leavesLargeDrop(estimate: Estimate, gauge?: Gauge): boolean {
+  return plausibleDrop(estimate) >= Math.max(gauge ? dropToRuleOut(gauge) : 0, LARGE_DROP);
+}
+
 /** A one-sided 95% bound. */
-export function plausibleDrop({ value, error }: Estimate): number {
+function plausibleDrop({ value, error }: Estimate): number {
   return value + 1.65 * error;
 }
 

@@ -2,12 +2,13 @@ import { meanBy, scramble, sumBy } from '../support/numbers.ts';
 import { groupBy, repeat } from '../support/values.ts';
 import { upperBound } from './betting.ts';
 import type { CaseLog } from './case-log.ts';
+import { leavesLargeDrop } from './comparison.ts';
 import type { Drawing } from './evidence.ts';
 import type { Gauge, Reading } from './gauges.ts';
 import { costOf, type Ledger, type Request } from './ledger.ts';
 import { exceeds } from './limits.ts';
 import { levelOf, PASS } from './measure.ts';
-import type { Effort } from './survey.ts';
+import type { DropReading, Effort } from './survey.ts';
 
 interface Row {
   log: CaseLog;
@@ -47,7 +48,7 @@ export function readFloor(gauge: Gauge, alpha: number): Reading & { rows: Row[];
  * Confirms that head's mean is under a floor. The low and the high cases are bounded apart, the high ones by 100% at
  * worst, so a deterministic suite just under the floor is settled by redrawing little more than its failures.
  */
-export function* holdFloor(gauge: Gauge, effort: Effort, ledger: Ledger): Drawing<Reading> {
+export function* holdFloor(gauge: Gauge, effort: Effort, ledger: Ledger): Drawing<DropReading> {
   const alpha = effort.alpha / 3;
   const { rows, total, ...screened } = readFloor(gauge, alpha);
   const { limit, measure } = gauge;
@@ -84,7 +85,8 @@ export function* holdFloor(gauge: Gauge, effort: Effort, ledger: Ledger): Drawin
     if (size > FIRST_ROUND && !exceeds(limit, value)) return { status: 'within', value };
   }
   const error = Math.hypot(...groups.map(({ rows, shifts }) => (rows.length / total) * errorOfMean(shifts)));
-  return { status: exceeds(limit, value + 3 * error) ? 'looks-over' : 'within', value };
+  const isOpen = !effort.isBrief && exceeds(limit, value) && leavesLargeDrop({ value: limit - value, error });
+  return { status: exceeds(limit, value + 3 * error) ? 'looks-over' : 'within', value, isOpen };
 }
 
 function errorOfMean(values: readonly number[]): number {

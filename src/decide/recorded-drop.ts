@@ -1,7 +1,15 @@
 import { median, sumBy } from '../support/numbers.ts';
 import { repeat } from '../support/values.ts';
 import { chanceOfDrop } from './chance-of-drop.ts';
-import { type Comparison, compare, dropToRuleOut, intervalOf, looksDeterministic, toReading } from './comparison.ts';
+import {
+  type Comparison,
+  compare,
+  dropToRuleOut,
+  intervalOf,
+  leavesLargeDrop,
+  looksDeterministic,
+  toReading,
+} from './comparison.ts';
 import type { Drawing } from './evidence.ts';
 import type { Gauge } from './gauges.ts';
 import { costOf, type Ledger, type Request } from './ledger.ts';
@@ -42,7 +50,10 @@ export function* dropAgainstRecord(
     );
     if (requests.length > 0 && isBrief) return unconfirmed(0);
     const cost = sumBy(requests, costOf);
-    if (exceeds(cost, ledger.left)) return unconfirmed(cost - ledger.left);
+    // Until head has as many samples as the record, it is the budget that leaves a drop open, not the record's noise.
+    const isOpen =
+      comparison.rows.some(({ base, head }) => head.samples < base.samples) && leavesLargeDrop(comparison, gauge);
+    if (exceeds(cost, ledger.left)) return { ...unconfirmed(cost - ledger.left), isOpen };
     yield* ledger.draw(requests, { isFair: true });
     comparison = compare(gauge);
     const { value, error } = comparison;

@@ -5,9 +5,9 @@ import {
   type Comparison,
   dropToRuleOut,
   type Estimate,
+  leavesLargeDrop,
   looksOver,
   looksWithin,
-  plausibleDrop,
   type Row,
   toReading,
 } from './comparison.ts';
@@ -30,7 +30,7 @@ export interface DropReading extends Reading {
   levels?: Map<CaseLog, Sides>;
   /** What the draws could not rule out before they ended, and how much more budget would. */
   unresolved?: { drop: number; extraBudget: number };
-  /** The pairs ended with a large drop still plausible. */
+  /** The draws ended with a large drop still plausible. */
   isOpen?: boolean;
 }
 
@@ -38,12 +38,12 @@ const FIRST_ROUND = 40;
 const BRIEF_ROUND = 16;
 const GROWTH = 1.25;
 const CLEARING_ODDS = 30;
+/** While the budget lasts, a block takes this share of its allowance. That leaves room under 1% for undecided runs. */
+const EARLY_SHARE = 0.25;
 /** Too little to block on, but too much to pass when the budget ends. */
 const FAIR_ODDS = 20;
 /** Ends a survey whose draws are free. */
 const MAX_PAIRS = 20_000;
-/** Twice the default limit. The default budget is not sized to rule out less, so a tighter limit does not demand it. */
-const LARGE_DROP = 0.06;
 const FEW_PAIRS = 150;
 /** Fewer pairs than this say less than the screen did. */
 const TOO_FEW_PAIRS = 30;
@@ -68,7 +68,8 @@ export function* survey(comparison: Comparison, { alpha, isBrief }: Effort, ledg
   for (let size = FIRST_ROUND, isCut = false; !isCut && pairs.count < MAX_PAIRS; size *= GROWTH) {
     isCut = !(yield* pairs.drawRound(size, ledger, { favourFallen: pairs.count ? 0 : 1 / 4, reserve }));
     const { value, error } = pairs.estimate();
-    if (pairs.harm.rejectsAt(alpha) && exceeds(value - error / 2, gauge.limit)) return pairs.reading('over');
+    if (pairs.harm.rejectsAt(alpha * EARLY_SHARE) && exceeds(value - error / 2, gauge.limit))
+      return pairs.reading('over');
     if (pairs.noHarm.now >= CLEARING_ODDS && looksWithin(gauge, { value, error })) return pairs.reading('within');
   }
 
@@ -86,8 +87,7 @@ export function* survey(comparison: Comparison, { alpha, isBrief }: Effort, ledg
   if (pairs.count < FEW_PAIRS && exceeds(reading.value, gauge.limit) && oddsByAllPairs(comparison) >= 2 * FAIR_ODDS) {
     return { ...reading, status: 'looks-over' };
   }
-  const atMost = isStarved ? plausibleDrop(comparison) : plausibleDrop({ value, error });
-  const isOpen = gauge.kind !== 'erosion' && atMost >= Math.max(dropToRuleOut(gauge), LARGE_DROP);
+  const isOpen = gauge.kind !== 'erosion' && leavesLargeDrop(isStarved ? comparison : { value, error }, gauge);
   return { ...reading, unresolved: unresolved(comparison, reading), isOpen };
 }
 

@@ -36,6 +36,7 @@ export const gateSettings = z.strictObject({
     .default(DEFAULT_LIMITS.maxRegressions),
   maxErrors: countOrShare.transform(allowanceOf).default(DEFAULT_LIMITS.maxErrors),
   maxOutputDrift: rate.optional(),
+  /** `calls` limits confirming and blame. `usd` limits the whole run. Without them, both grow with the suite. */
   budget: z.strictObject({ calls: z.int().min(0).optional(), usd: z.number().min(0).optional() }).default({}),
   /** A file, or a git tag to freeze on. */
   baseline: z.string().optional(),

@@ -178,7 +178,7 @@ describe('check', () => {
       .write({ 'prompt.txt': HARMLESS })
       .run(['check', '--dry-run'], { env: { OPENAI_API_KEY: '' } });
     expect(code).toBe(0);
-    expect(stdout).toMatch(/20 calls.*from \$0\.000\d+ .* to \$0\.\d+.*\n.*at most \d+ calls and \$\d+/);
+    expect(stdout).toMatch(/20 calls.*from \$0\.000\d+ .* to \$0\.\d+.*\n.*at most \d+ calls, and \$\d+/);
     expect(model.requests).toEqual([]);
   });
 

@@ -15,7 +15,7 @@ const en = {
     return [
       `${counted(changedCases, 'case')} to compare. No model was called.`,
       `Screen: ${counted(screen.calls, 'call')} (${screen.cached} more are cached), ${price}.`,
-      `The whole run, with confirming, blame and retries: at most ${counted(total.calls, 'call')}${total.usd === undefined ? '' : ` and ${dollars(total.usd)}`}.${total.calls > 0 ? money : ''}`,
+      `The whole run, with confirming, blame and retries: at most ${counted(total.calls, 'call')}${total.usd === undefined ? '' : `, and ${dollars(total.usd)} with the longest answers`}.${total.calls > 0 ? money : ''}`,
     ];
   },
 };
@@ -34,7 +34,7 @@ const zh: typeof en = {
     return [
       `有 ${changedCases} 条用例需要对比。本次没有调用模型。`,
       `初筛：调用 ${screen.calls} 次（另有 ${screen.cached} 次已缓存），${price}。`,
-      `整次运行（含复核、定位和重试）：最多 ${total.calls} 次调用${total.usd === undefined ? '' : `、${dollars(total.usd)}`}。${total.calls > 0 ? money : ''}`,
+      `整次运行（含复核、定位和重试）：最多 ${total.calls} 次调用${total.usd === undefined ? '' : `，回答最长时 ${dollars(total.usd)}`}。${total.calls > 0 ? money : ''}`,
     ];
   },
 };
