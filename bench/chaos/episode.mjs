@@ -98,7 +98,7 @@ class Episode {
 
   async #run(args, { faultRate = 0, hangs, mishap = 'none', atCall, afterMs, blocks } = {}) {
     const { repo, model } = this;
-    const before = { stored: this.#storedCalls(), delivered: model.delivered, folders: this.#scratchFolders() };
+    const before = { stored: this.#storedCalls(), delivered: model.delivered };
     const key = `sk-run-${this.runs.length}`;
     // A limit on the size of files makes writes fail, also halfway, as a full disk does.
     const shell = `ulimit -f ${mishap === 'full disk' ? blocks : 'unlimited'} && exec "$@"`;
@@ -134,7 +134,7 @@ class Episode {
     // The limit on file size comes with a signal of its own.
     this.#hold([0, 1, 100, 130, mishap, 'SIGXFSZ'].includes(run.code), 'the run hung or crashed', run);
     this.#hold(!/not expected|\n\s+at /.test(run.output), 'the run ended with no clear message', run);
-    this.#hold(signal || this.#scratchFolders() === before.folders, 'a temporary folder was left', run);
+    this.#hold(signal || this.#scratchFolders() === 0, 'a temporary folder was left', run);
     return run;
   }
 

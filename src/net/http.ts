@@ -2,7 +2,7 @@ import type { Agent, ClientRequest, IncomingHttpHeaders, IncomingMessage } from 
 import { getProxyForUrl } from 'proxy-from-env';
 import { VERSION } from '../support/package.ts';
 import { messageOf } from '../support/problems.ts';
-import { rememberUrlSecrets } from '../support/secrets.ts';
+import { redact, rememberUrlSecrets } from '../support/secrets.ts';
 import { getOrAdd } from '../support/values.ts';
 import { oneLine } from '../text/excerpt.ts';
 import { bodyText, LARGEST_BODY } from './body.ts';
@@ -111,7 +111,9 @@ async function routeTo(url: URL): Promise<Route> {
   if (!proxy) return { request, agent: new Agent({ keepAlive: true }) };
   rememberUrlSecrets(proxy);
   if (!isHttpUrl(proxy)) {
-    throw new CallError('fatal', `Can't use the proxy ${proxy}: only http:// and https:// proxies are supported.`);
+    // Hidden whole, the address would not show what is wrong with it.
+    const shown = proxy.replace(/(?<=:\/\/).*/, (rest) => redact(rest));
+    throw new CallError('fatal', `Can't use the proxy ${shown}: only http:// and https:// proxies are supported.`);
   }
   return { request, agent: (await import('./proxy.ts')).proxyAgent(proxy, isSecure), isProxied: true };
 }

@@ -156,6 +156,7 @@ test('no answer becomes a workflow command, and no secret is posted', async () =
   const hostile = (key) => `\n::add-mask::x\n ##[error]y %0A::stop-commands::z\n${key}`;
   const hub = await onGitHub({
     cases: quizCases(3, (n) => ({ id: `c${n},line=9::\n::warning::` })),
+    config: { providers: ['openai:gpt-6-luna'] },
     answer: (prompt, { headers }) => quizAnswer(prompt) + hostile(headers.authorization),
   });
   const pull = hub.open(HARMFUL);
