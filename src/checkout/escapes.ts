@@ -1,15 +1,25 @@
-/** Commands that run the app from somewhere else than the side's copy, where no guard can follow. */
+/** Providers that run the app from somewhere else than the side's copy, where no guard can follow. */
 
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
+import { isServiceVariable } from '../providers/models/services.ts';
+import type { Provider } from '../providers/provider.ts';
 import type { Side } from '../run/side.ts';
+import type { Workspace } from '../suite/workspace.ts';
 import { refuse } from '../support/problems.ts';
 import { isSource } from './difference.ts';
 import { bytesOf } from './files.ts';
+import { portServedFrom } from './services.ts';
 
 /** It differs between the sides, for naming what `setup` builds or starts outside the copy. */
 export const SIDE_VARIABLE = 'EVALATCH_SIDE';
 
-const ESCAPES: { pattern: RegExp; what: string; fix: string }[] = [
+interface Escape {
+  what: string;
+  fix: string;
+}
+
+const ON_LOOPBACK = /(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\]):(\d+)/g;
+const COMMANDS: (Escape & { pattern: RegExp })[] = [
   {
     // One that mounts the current folder runs the side's files.
     pattern: /\b(docker|podman|nerdctl|kubectl)\b.* (run|exec)\b(?!.*(\bpwd\b|\s["']?\.\/?\w*:))/i,
@@ -32,20 +42,13 @@ const ESCAPES: { pattern: RegExp; what: string; fix: string }[] = [
 export async function refuseEscapes(head: Side, changed: readonly string[]): Promise<void> {
   const { providers, workspace } = head.suite;
   const { root } = await head.tree();
-  const isShell = (path: string): boolean => /\.(sh|bash)$/.test(path);
-  const scripts = [...workspace.inputs.files].filter(isShell).map(bytesOf);
-  for (const provider of providers.filter(({ id }) => id.startsWith('exec:'))) {
-    const text = [provider.id, ...scripts]
-      .join('\n')
-      .replace(/\\\n|^\s*#.*/gm, ' ')
-      .replaceAll(root, '.');
-    const found = !text.includes(SIDE_VARIABLE) && ESCAPES.find(({ pattern }) => pattern.test(text));
-    if (!found) continue;
-    const files = new Set((await head.filesOf(provider)).map(([path]) => path));
-    const source = changed.find(
-      (path) => files.has(path) && isSource(path) && !workspace.inputs.files.has(join(root, path)),
-    );
-    if (!source) continue;
+  const sources = changed.filter((path) => isSource(path) && !workspace.inputs.files.has(join(root, path)));
+  if (sources.length === 0) return;
+  for (const provider of providers.filter(({ kind }) => kind === 'app')) {
+    const found = byCommand(provider, workspace, root) ?? (await byServer(provider, head));
+    const files = new Set(found ? (await head.filesOf(provider)).map(([path]) => path) : []);
+    const source = sources.find((path) => files.has(path));
+    if (!found || !source) continue;
     const message = `${provider.id} runs ${found.what}. That would be the same for both sides, though the change edits ${source}.`;
     refuse(
       undefined,
@@ -53,4 +56,33 @@ export async function refuseEscapes(head: Side, changed: readonly string[]): Pro
       `${found.fix} If the file is no part of the app, leave it out of the provider's "dependsOn".`,
     );
   }
+}
+
+function byCommand({ id }: Provider, { inputs }: Workspace, root: string): Escape | undefined {
+  if (!id.startsWith('exec:')) return undefined;
+  const scripts = [...inputs.files].filter((path) => /\.(sh|bash)$/.test(path)).map(bytesOf);
+  const text = [id, ...scripts]
+    .join('\n')
+    .replace(/\\\n|^\s*#.*/gm, ' ')
+    .replaceAll(root, '.');
+  return text.includes(SIDE_VARIABLE) ? undefined : COMMANDS.find(({ pattern }) => pattern.test(text));
+}
+
+/** A provider that only calls the app's own server. One that stands in for a model is no part of the app. */
+async function byServer({ id, settings }: Provider, { suite: { workspace }, tree }: Side): Promise<Escape | undefined> {
+  const portsIn = (texts: (string | undefined)[]): number[] =>
+    texts.flatMap((text) => Array.from(text?.matchAll(ON_LOOPBACK) ?? [], ([, port]) => Number(port)));
+  const scripts = [...workspace.inputs.files].filter((path) => id.includes(basename(path))).map(bytesOf);
+  const variables = Object.entries(workspace.env);
+  const read = variables.filter(([name]) => scripts.some((script) => script.includes(name)));
+  const ofModels = portsIn(variables.filter(([name]) => isServiceVariable(name)).map(([, value]) => value));
+  const ports = portsIn([JSON.stringify(settings), ...scripts, ...read.map(([, value]) => value)]);
+  const { root, snapshot } = await tree();
+  const port = portServedFrom(
+    root,
+    await snapshot(),
+    ports.filter((it) => !ofModels.includes(it)),
+  );
+  const fix = `Have the provider import the app, or name the server itself ("id: http://localhost:${port}") and record a baseline.`;
+  return port ? { what: `on the server at port ${port}, which was started from the working tree`, fix } : undefined;
 }

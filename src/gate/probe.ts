@@ -6,7 +6,7 @@
 import { basename, join } from 'node:path';
 import { lackingIn, sharedFiles } from '../checkout/ignored.ts';
 import { headWithIgnored } from '../checkout/with-ignored.ts';
-import type { Decision } from '../decide/decision.ts';
+import { type Decision, looksWorse } from '../decide/decision.ts';
 import { askGit } from '../git/git.ts';
 import { isBuildFolder } from '../git/tree.ts';
 import { trialOn } from '../run/case-versions.ts';
@@ -43,7 +43,7 @@ export async function probeCopies(gate: Gate, drawer: Drawer, decision: Decision
   const { head, change, variables } = gate.sides;
   if (!change || !head.suite.workspace.runsCode) return [];
   const failing = decision.cases
-    .filter(({ subject }) => subject.isChecked && subject.base !== 'same')
+    .filter((it) => it.subject.isChecked && it.subject.base !== 'same' && !looksWorse(it))
     .map(({ subject }) => drawer.evidenceOf(subject))
     .filter((it) => it.head.length > 0 && it.head.every(({ status }) => status === 'fail' || status === 'crash'));
   if (failing.length === 0) return [];

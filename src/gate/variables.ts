@@ -5,6 +5,7 @@ import { parseEnv } from 'node:util';
 import { load } from 'js-yaml';
 import { bytesOf } from '../checkout/files.ts';
 import { askGit } from '../git/git.ts';
+import { isServiceVariable } from '../providers/models/services.ts';
 import type { Side } from '../run/side.ts';
 import { type Problem, refuse } from '../support/problems.ts';
 import { isSecretVariable } from '../support/secrets.ts';
@@ -29,9 +30,6 @@ const CI_FILE = /^\.(github|gitlab|circleci)\/.*\.ya?ml$|(^|\/)[^/]*gitlab-ci\.y
 const ENV_TEMPLATE =
   /(^|\/)(\.?env([.-][\w.-]+)?|[\w.-]+\.env(\.\w+)?)$(?<!\.(py|[cm]?[jt]s|sh|md|go|rb|rs|json|ya?ml))/;
 const IN_SCRIPT = /(?<=^|[\s;"'])([A-Z][A-Z\d_]*)=("[^"\n]*"|'[^'\n]*'|\$\{\{.*?\}\}|[^\s;"']*)/gm;
-/** The services' SDKs read these, and so do evalatch's own providers. */
-const SERVICE_VARIABLE =
-  /^(OPENAI|ANTHROPIC|AZURE|GEMINI|GOOGLE|OLLAMA|DASHSCOPE|DEEPSEEK|MOONSHOT|OPENROUTER)\w*_(URL|BASE|HOST|ENDPOINT|KEY)$/;
 const UNKNOWN = Symbol('unknown');
 const OVERRIDE = 'EVALATCH_BASE_';
 
@@ -83,7 +81,7 @@ function valuesOf({ name, file, before, after, isGates }: Edit, now: string | un
   // This run was not started by the file, but what it gates will be.
   if (!isInEffect) return isPlain(before) && isPlain(value) ? { base: before, head: value } : undefined;
   // Without its address, base would send the job's key to another host.
-  const wasUnset = before === undefined && !SERVICE_VARIABLE.test(name);
+  const wasUnset = before === undefined && !isServiceVariable(name);
   return { base: isKnown || wasUnset ? before : UNKNOWN, head: now } as const;
 }
 
@@ -162,7 +160,7 @@ function settingsUnder(value: unknown, key = ''): Setting[] {
 /** Whether the suite's files name it, or the app's where it has one. Settings libraries take either letter case. */
 async function isReadBy(head: Side, name: string, commit?: string): Promise<boolean> {
   const { inputs, envFiles, runsCode } = head.suite.workspace;
-  if (SERVICE_VARIABLE.test(name) && (runsCode || !isSecretVariable(name))) return true;
+  if (isServiceVariable(name) && (runsCode || !isSecretVariable(name))) return true;
   if ([...inputs.files].some((path) => !envFiles.has(path) && bytesOf(path).includes(name))) return true;
   if (!runsCode) return false;
   const found = await askGit((await head.tree()).root, ['grep', '-IFilwz', '-e', name, commit ?? '--untracked']);

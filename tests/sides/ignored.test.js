@@ -1,5 +1,7 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { chmodSync, readdirSync } from 'node:fs';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished } from 'vitest';
 import { project } from '../support/index.js';
 import { promptBreaking, quiz, quizCases, quizConfig } from '../support/quiz.js';
 import { answering, appProject, configOf, expectVerdict, sh } from './support.js';
@@ -155,6 +157,25 @@ describe('each side runs its own code', () => {
     await expectVerdict(repo.write({ 'README.md': 'New' }), 'pass');
     expect((await expectVerdict(repo.write({ 'src/main.py': 'v2' }), 'undecided')).output).toContain(cause);
   });
+
+  it.runIf(process.platform === 'linux')(
+    'or is undecided, where the provider calls a server that runs from the working tree',
+    async () => {
+      const server = (word) =>
+        `require('http').createServer((_, reply) => reply.end('${word}')).listen(0, '127.0.0.1', function () { console.log(this.address().port); });`;
+      const files = {
+        'app.mjs': answering('fetch(process.env.SHOP_URL).then((reply) => reply.text())'),
+        'server.cjs': server('right'),
+      };
+      const repo = appProject(APP, files).commit().write({ 'README.md': 'New' });
+      const started = spawn(process.execPath, ['server.cjs'], { cwd: repo.dir, env: repo.env });
+      onTestFinished(() => void started.kill());
+      repo.env.SHOP_URL = `http://127.0.0.1:${String(await once(started.stdout, 'data')).trim()}`;
+      await expectVerdict(repo, 'pass');
+      const { output } = await expectVerdict(repo.write({ 'server.cjs': server('wrong') }), 'undecided');
+      expect(output).toContain('started from the working tree');
+    },
+  );
 
   it('under a name of its own for what "setup" builds elsewhere', async () => {
     const images = project();

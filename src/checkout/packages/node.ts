@@ -12,6 +12,8 @@ import { type Pin, pinsIn, versionsOf } from './pins.ts';
 import { has, type Project } from './project.ts';
 import { forkOf, installOwn, isOwn, type Supply, touchesPackages } from './supply.ts';
 
+const CACHES = /^\.(cache|tmp|vite.*)$/;
+
 /** Returns the folders besides the working tree that packages came from. */
 export async function supplyNodePackages(supply: Supply): Promise<string[]> {
   const { original, root, ignored } = supply.checkout;
@@ -92,9 +94,9 @@ function mirror(origin: string, root: string, holder: string): void {
     for (const entry of fs.readdirSync(join(source, scope), { withFileTypes: true })) {
       const name = posix.join(scope, entry.name);
       const from = join(source, name);
-      if (entry.isDirectory() && /^(@[^/]*|\.bin)$/.test(name)) linkAll(name);
-      // The others are caches and the installer's own records.
-      else if (!name.startsWith('.') || scope || name === '.prisma') {
+      if (entry.isDirectory() && /^(@[^/]*|\.bin|\.pnpm)$/.test(name)) linkAll(name);
+      else if (entry.isFile()) fs.copyFileSync(from, join(copy, name));
+      else if (!CACHES.test(name)) {
         const real = copied.get(name) ?? (entry.isSymbolicLink() ? ignoringErrors(() => fs.realpathSync(from)) : from);
         const rest = real && isInside(origin, real) ? relative(origin, real) : 'node_modules';
         link(rest.split(sep).includes('node_modules') ? from : join(root, rest), join(copy, name));

@@ -7,7 +7,7 @@ import { asList } from '../../support/values.ts';
 import { callLimits, limitsOf, rememberHeaderSecrets } from '../limits.ts';
 import type { ProviderSpec } from '../provider.ts';
 import type { Dialect } from './dialect.ts';
-import { type Apis, COMPATIBLE_APIS, type Service } from './services.ts';
+import { type Apis, COMPATIBLE_APIS, type Service, URL_SUFFIXES } from './services.ts';
 
 /** The settings of a model's `config` that are not parameters of the request. */
 export const connectionFields = callLimits.extend({
@@ -49,7 +49,6 @@ export interface Connection {
 }
 
 const DEFAULT_TIMEOUT_MS = 180_000;
-const URL_SUFFIXES = ['BASE_URL', 'API_BASE_URL', 'API_BASE', 'ENDPOINT', 'API_HOST'];
 /** Words that promptfoo's ids have in the place of an API. Any other word is the start of a model's name. */
 const API_NAME =
   /^(chat|messages|responses|completion|embedding|assistant|agents|image|video|audio|live|realtime|moderation|transcription|chatkit|codex(?:-[\w-]+)?|claude-(?:agent-sdk|code)|foundry-agent)s?(?::|$)/;

@@ -101,3 +101,13 @@ export const SERVICES: Record<string, Service> = {
   vllm: compatible('VLLM', 'http://localhost:8000/v1', { isSelfHosted: true }),
   localai: compatible('LOCALAI', 'http://localhost:8080/v1', { isSelfHosted: true }),
 };
+
+export const URL_SUFFIXES = ['BASE_URL', 'API_BASE_URL', 'API_BASE', 'ENDPOINT', 'API_HOST'];
+
+/** Whether it gives a service's address or key. The services' own SDKs read these too. */
+export function isServiceVariable(name: string): boolean {
+  const prefixes = Object.values(SERVICES).flatMap(({ variables }) => variables);
+  return prefixes.some((prefix) =>
+    [...URL_SUFFIXES, 'HOST', 'API_KEY'].some((suffix) => name === `${prefix}_${suffix}`),
+  );
+}
