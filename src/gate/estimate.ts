@@ -7,13 +7,15 @@ import { mostCallsOf } from '../run/attempts.ts';
 import { callsOf } from '../run/budget.ts';
 import { slotsOf } from '../run/repeats.ts';
 import type { Slot } from '../run/sampler.ts';
-import { loadHead } from '../run/side.ts';
+import { resumeAttempt } from '../run/second-chance.ts';
 import type { Trial } from '../run/trial.ts';
 import { withCleanup } from '../support/cleanup.ts';
 import { slotOfComparison } from './fresh-bases.ts';
 import { type Gate, openGate } from './gate.ts';
 import type { CheckOptions } from './options.ts';
+import { MOST_PROBE_SAMPLES } from './probe.ts';
 import { RESULT_VERSION } from './result.ts';
+import { openContext } from './sides.ts';
 import { trialsAtTag } from './tag-baseline.ts';
 
 export interface Estimate {
@@ -47,8 +49,10 @@ const JUDGE_INSTRUCTION_TOKENS = 200;
 export function estimate(options: CheckOptions = {}): Promise<Estimate> {
   return withCleanup(async (defer) => {
     checkOutputs('estimate', options);
-    const head = await loadHead(options, defer);
-    const gate = await openGate({ head, options, defer }, options);
+    const context = await openContext(options, defer);
+    const { head } = context;
+    const gate = await openGate(context, options);
+    await resumeAttempt(gate.sampler, gate.sides.head);
     const { budget, plan } = gate;
     const changedCases = plan.entries.filter(({ subject }) => subject.base !== 'same').length;
     const { screen, most } = await estimateScreen(gate);
@@ -115,6 +119,7 @@ async function mostAfterScreen({ plan, budget, round, question, sides }: Gate): 
   const outside = { calls: 0, usd: 0 };
   // For each call that the budget counts.
   const most = { calls: 1, usd: 0 };
+  const dearest = { calls: 0, usd: 0 };
   const readsFirstAnswer = question.limits.maxOutputDrift !== undefined;
   for (const { subject, head, base } of plan.entries) {
     const isRunnable = subject.base === 'runnable';
@@ -127,9 +132,15 @@ async function mostAfterScreen({ plan, budget, round, question, sides }: Gate): 
       const [calls, usd] = [mostCallsOf(trial), await priceAt(LONG, trial)];
       outside.calls += samples * calls;
       outside.usd += samples * usd;
+      dearest.calls = Math.max(dearest.calls, calls);
+      dearest.usd = Math.max(dearest.usd, usd);
       most.calls = Math.max(most.calls, calls / callsOf(head));
       most.usd = Math.max(most.usd, usd / callsOf(head));
     }
+  }
+  if (sides.head.suite.workspace.runsCode) {
+    outside.calls += MOST_PROBE_SAMPLES * dearest.calls;
+    outside.usd += MOST_PROBE_SAMPLES * dearest.usd;
   }
   const inBudget = Math.min(budget.calls * most.usd, Math.max(budget.usd, budget.fewestCalls * most.usd));
   return { calls: outside.calls + Math.ceil(budget.calls * most.calls), usd: outside.usd + inBudget };

@@ -293,6 +293,7 @@ describe('an HTTP endpoint', () => {
       deployed.calls.clear();
       return (await repo.write({ 'server.py': 'v2' }).run(['check', '--repeat', '5'])).code;
     };
-    expect([await codeAfter(0), await codeAfter(365)]).toEqual([100, 0]);
+    // Luck may explain it, so it is no block. But a drop that is shown wholly past the limit is no pass either.
+    expect([await codeAfter(0), await codeAfter(365)]).toEqual([100, 1]);
   });
 });

@@ -55,6 +55,13 @@ describe('a failure of base that is only on record', () => {
       (await repo.write({ 'prompt.txt': `${word} ${GOOD_PROMPT}` }).report(['check'])).result.usage.calls;
     expect([await callsFor('Please.'), await callsFor('Please.'), await callsFor('Kindly.')]).toEqual([300, 0, 160]);
   });
+
+  it('leaves nothing to redraw after shards', async () => {
+    const { repo } = await quizWithOutage(range(1, 10), { cases: quizCases(150) });
+    repo.write(REWORDED);
+    for (const shard of ['1/2', '2/2']) await repo.run(['check', '--shard', shard]);
+    expect((await repo.report(['check'])).result).toMatchObject({ verdict: 'pass', usage: { calls: 0 } });
+  });
 });
 
 describe('a blind gate', () => {
