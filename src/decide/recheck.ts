@@ -95,7 +95,7 @@ function* hasRisen(gauge: Gauge, measures: readonly Measure[], ledger: Ledger): 
   if (first < LIKELY_RISE || first >= CLEAR_RISE) return first >= CLEAR_RISE;
   const once = gauge.members.filter((log) => restsOnRecord(log) && log.base.fresh.length === 1);
   const again = once.map((log): Request => ({ log, kind: 'fresh-base' }));
-  if (exceeds(sumBy(again, costOf), ledger.left / 3)) return true;
+  if (exceeds(sumBy(again, costOf), ledger.left / 3)) return false;
   yield* ledger.draw(again);
   return riseOf(gauge, measures) >= CLEAR_RISE;
 }

@@ -12,7 +12,7 @@ export function limitsOf(gate: GateSettings, budget: Budget, baseline?: Baseline
     ...gate,
     minPassRate: set.length > 0 ? Math.max(...set) : undefined,
     budget: budget.calls,
-    mustRuleOut: budget.isDefault,
+    mustRuleOut: !budget.isCutShort,
   };
 }
 

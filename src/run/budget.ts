@@ -38,7 +38,8 @@ export class Budget {
   readonly usd: number;
   /** The calls that the limit on dollars leaves at any price. None where that limit is set. */
   readonly fewestCalls: number;
-  readonly isDefault: boolean;
+  /** Whether `calls` is set below the default, with which the user accepts that a drop may stay open. */
+  readonly isCutShort: boolean;
   /** Holds the whole run to `budget.usd`, where that is set. */
   readonly purse: Purse;
 
@@ -47,10 +48,11 @@ export class Budget {
     const longest = callsByCase.reduce((most, one) => Math.max(most, one), 1);
     const fewest = FEWEST_SAMPLES.fixed * longest + FEWEST_SAMPLES.perCase * sum(callsByCase);
     const samples = DEFAULT_SAMPLES.fixed * Math.max(1, targets) + DEFAULT_SAMPLES.perCase * callsByCase.length;
-    this.calls = calls ?? Math.ceil(Math.max(samples * (mean(callsByCase) ?? 1), fewest));
+    const usual = Math.ceil(Math.max(samples * (mean(callsByCase) ?? 1), fewest));
+    this.calls = calls ?? usual;
     this.usd = usd ?? samples * DEFAULT_USD_A_SAMPLE;
     this.fewestCalls = usd === undefined ? fewest : 0;
-    this.isDefault = calls === undefined && usd === undefined;
+    this.isCutShort = this.calls < usual;
     this.purse = new Purse(usd);
   }
 
