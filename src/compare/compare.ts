@@ -69,6 +69,7 @@ async function gateOn(settings: SuiteSettings, options: CompareOptions): Promise
     findings: findings.map((finding) => ({ ...finding, waiver: waivers.accept(finding) })),
     subset: options.subset?.length ? { tags: options.subset, leftOut: evidence.leftOut } : undefined,
     prompts: evidence.prompts,
+    pairings: evidence.pairings.length > 0 ? evidence.pairings : undefined,
     yardstick: evidence.yardstick,
     waivers: waivers.listed,
     warnings: await locate([...workspace.problems.warnings, ...warningsOf(settings, evidence, options)]),

@@ -3,11 +3,12 @@
 import type { RecordedSubject } from '../decide/decide-recorded.ts';
 import type { Outcome } from '../decide/evidence.ts';
 import type { PromptChange, YardstickChange } from '../gate/result.ts';
+import type { Pairing } from '../run/pairing.ts';
 import { selectSubset } from '../run/subset.ts';
 import { refuse } from '../support/problems.ts';
 import { Namesakes } from '../text/namesakes.ts';
 import { similarity } from '../text/similarity.ts';
-import { type Pair, pairCases, pairTargets } from './pairing.ts';
+import { type Pair, type PairedTargets, pairCases, pairTargets } from './pairing.ts';
 import type { RecordedCase, RecordedSample, RecordedTarget, Recording } from './recording.ts';
 
 export interface EvidenceOptions {
@@ -31,6 +32,7 @@ export class Evidence {
   readonly entries: Entry[] = [];
   readonly yardstick: YardstickChange[] = [];
   readonly prompts: PromptChange[] = [];
+  readonly pairings: Pairing[] = [];
   /** Cases that passed on base, and that head can't vouch for: it lacks them, or holds them to other checks. */
   readonly unvouched = new Set<string>();
   /** Cases that were out of the comparison's scope. */
@@ -44,6 +46,7 @@ export class Evidence {
   ) {
     const all = pairTargets(base, head).flatMap((targets) => {
       this.#notePrompt(targets);
+      this.#notePairing(targets);
       const ids = new Namesakes();
       return pairCases(targets).map((cases) => ({ targets, cases, id: ownId(either(cases), ids) }));
     });
@@ -116,6 +119,10 @@ export class Evidence {
     const key = `${kind} ${change} ${name}`;
     if (!this.#noted.has(key)) this.yardstick.push({ kind, change, name, isLoosening, authors: [] });
     this.#noted.add(key);
+  }
+
+  #notePairing({ base, head, by }: PairedTargets): void {
+    if (base && head && by) this.pairings.push({ base: labelOf(base), head: labelOf(head), by });
   }
 
   #notePrompt({ base, head }: Pair<RecordedTarget>): void {

@@ -1,9 +1,10 @@
 /** Finds each case of one run in the other. */
 
-import { pairUp } from '../run/pairing.ts';
-import { refuse } from '../support/problems.ts';
+import { modelLikeness } from '../run/likeness.ts';
+import { type Kind, match, type Pairing } from '../run/pairing.ts';
 import { groupBy } from '../support/values.ts';
 import { Namesakes } from '../text/namesakes.ts';
+import { similarity } from '../text/similarity.ts';
 import type { RecordedCase, RecordedTarget, Recording } from './recording.ts';
 
 /** A side is absent where its run lacks the target or the case. */
@@ -12,28 +13,36 @@ export interface Pair<T> {
   head?: T;
 }
 
-export function pairTargets(base: Recording, head: Recording): Pair<RecordedTarget>[] {
+export interface PairedTargets extends Pair<RecordedTarget> {
+  /** Where no name tied the two together. */
+  by?: Pairing['by'];
+}
+
+/** A file has only a provider's name, which may be a label that says nothing of its service. So all are one family. */
+const PROVIDERS: Kind<string> = { nameOf: String, likeness: modelLikeness, familyOf: () => '' };
+
+export function pairTargets(base: Recording, head: Recording): PairedTargets[] {
   const [before, after] = [namedApart(base), namedApart(head)];
-  const pairNames = (part: 'prompt' | 'provider'): Map<string, string> => {
+  const pairNames = (part: 'prompt' | 'provider', kind: Kind<string>) => {
     const namesIn = (targets: RecordedTarget[]): string[] => [...new Set(targets.map((target) => target[part]))];
-    return pairUp(namesIn(before), namesIn(after), [(name) => name], () =>
-      refuse(
-        undefined,
-        `Can't tell which of head's ${part}s continues which of base's.`,
-        `Give the ${part}s a "label" in both runs, or change one at a time.`,
-      ),
-    );
+    return match(namesIn(before), namesIn(after), kind, [String]);
   };
-  const [prompts, providers] = [pairNames('prompt'), pairNames('provider')];
+  const texts = new Map([...before, ...after].map(({ prompt, template }) => [prompt, template ?? prompt]));
+  const likeness = (a: string, b: string): number => similarity(texts.get(a) ?? a, texts.get(b) ?? b);
+  const prompts = pairNames('prompt', { ...PROVIDERS, likeness });
+  const providers = pairNames('provider', PROVIDERS);
   const matches = new Map<RecordedTarget, RecordedTarget | undefined>();
   for (const target of after) {
-    const [prompt, provider] = [prompts.get(target.prompt), providers.get(target.provider)];
+    const [prompt, provider] = [prompts.pairs.get(target.prompt), providers.pairs.get(target.provider)];
     matches.set(
       target,
       before.find((other) => other.prompt === prompt && other.provider === provider),
     );
   }
-  return pairsOf(before, after, matches);
+  return pairsOf(before, after, matches).map((pair) => {
+    const isGuessed = pair.head && (prompts.how.has(pair.head.prompt) || providers.how.has(pair.head.provider));
+    return isGuessed ? { ...pair, by: 'likeness' } : pair;
+  });
 }
 
 /** Two targets that a file gives the same names, such as one model at two temperatures, go by their order. */

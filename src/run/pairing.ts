@@ -11,14 +11,9 @@ type KeyOf<T> = (item: T) => string | undefined;
 
 /**
  * Maps each item of `after` to its counterpart in `before`: by each key in turn, and then a single leftover
- * on each side is a pair. `onAmbiguity` hears of leftovers that can't be told apart.
+ * on each side is a pair.
  */
-export function pairUp<T>(
-  before: readonly T[],
-  after: readonly T[],
-  keys: KeyOf<T>[],
-  onAmbiguity?: () => void,
-): Map<T, T> {
+function pairUp<T>(before: readonly T[], after: readonly T[], keys: KeyOf<T>[]): Map<T, T> {
   const pairs = new Map<T, T>();
   const unpaired = new Set(before);
   for (const keyOf of [...keys, () => 'leftover']) {
@@ -31,7 +26,6 @@ export function pairUp<T>(
       unpaired.delete(match);
     }
   }
-  if (unpaired.size > 0 && pairs.size < after.length) onAmbiguity?.();
   return pairs;
 }
 
@@ -43,11 +37,17 @@ export interface Pairing {
 }
 
 /** How things of one kind are told apart where their names changed. */
-interface Kind<T> {
+export interface Kind<T> {
   nameOf(item: T): string;
   likeness(a: T, b: T): number;
   /** One that is left over may be a second successor only within its family. */
   familyOf(item: T): string;
+}
+
+interface Matched<T> {
+  pairs: Map<T, T>;
+  /** Only for the pairs that no key tied together. */
+  how: Map<T, Pairing['by']>;
 }
 
 const PROMPTS: Kind<Prompt> = {
@@ -116,7 +116,7 @@ export function pairLabels(before: readonly string[], after: readonly string[]):
  * By the keys, and then by likeness. Where several may be the successor of one, each of them is held against it:
  * otherwise a harmless look-alike would let the real successor pass as new.
  */
-function match<T>(before: readonly T[], after: readonly T[], kind: Kind<T>, keys: KeyOf<T>[]) {
+export function match<T>(before: readonly T[], after: readonly T[], kind: Kind<T>, keys: KeyOf<T>[]): Matched<T> {
   const named = pairUp(before, after, keys);
   const matches = leftoverMatches(before, after, named, kind);
   const guessed = likest(matches);

@@ -29,6 +29,19 @@ describe('limits', () => {
   });
 });
 
+it('pairs targets that are renamed at once by likeness, in any order, and says so', async () => {
+  const run = (grades) =>
+    Object.entries(grades).flatMap(
+      ([provider, run], promptIdx) => promptfoo(run, { provider, row: () => ({ promptIdx }) }).results.results,
+    );
+  const file = (grades) => ({ results: { version: 3, results: run(grades) } });
+  const base = file({ 'openai:gpt-4o-mini': BROKEN, 'anthropic:claude-3-5-haiku': GOOD });
+  const sound = await compared(base, file({ 'anthropic:claude-haiku-4-5': GOOD, 'openai:gpt-6-luna': BROKEN }));
+  expect([sound.code, sound.result.pairings?.length]).toEqual([0, 2]);
+  const harmful = await compared(base, file({ 'anthropic:claude-haiku-4-5': BROKEN, 'openai:gpt-6-luna': GOOD }));
+  expect(harmful.code).toBe(100);
+});
+
 describe('changes to the cases', () => {
   it('lists added and removed cases, and removing a failing one is no improvement', async () => {
     const { code, result } = await compared(plain(BROKEN), plain([['new', 0], ...BROKEN.filter(([, grade]) => grade)]));
