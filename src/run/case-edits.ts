@@ -12,7 +12,7 @@ export interface CaseEdit {
   after: Case;
   /**
    * `instructions`: the question is still there, and what stands around it changed.
-   * `question`: the question changed, but no other answer is expected.
+   * `question`: the question changed, but no other answer is expected, or many cases got the same edit.
    * `rewrite`: a new question with a new expected answer, which base's checks say nothing about.
    */
   kind: 'instructions' | 'question' | 'rewrite';
@@ -23,6 +23,8 @@ const INSTRUCTIONS = /instruct|system|rules|polic|persona|guid|指令|规则/i;
 const EXPECTED = /expect|answer|reference|ideal|truth|答案/i;
 /** A sentence that this share of the cases have is no one case's question. */
 const SHARED = 1 / 4;
+/** An edit that this many cases get is one to what they share, and no new question of each. */
+const ALIKE = 3;
 
 export function hasSameInput(a: Case, b: Case): boolean {
   return a === b || canonicalJson(a.written.values) === canonicalJson(b.written.values);
@@ -37,13 +39,20 @@ export function caseEdits(base: Suite, head: Suite): Map<string, CaseEdit> {
   const isShared = (sentence: string): boolean =>
     sentences().count(sentence) >= Math.max(2, base.cases.length * SHARED);
 
-  for (const after of head.cases) {
+  const versions = head.cases.flatMap((after) => {
     const before = caseIn(base, after.id) ?? paired.get(after);
-    if (!before) continue;
+    return before ? { before, after } : [];
+  });
+  const editedAlike = once(() => casesEditedAlike(versions));
+  const vocabulary = once(() => new Tallies(base.cases, wordsAsked));
+  const isRewritten = (before: Case, after: Case): boolean =>
+    expectsAnotherAnswer(before, after) && !(editedAlike().has(after) && keepsOwnWords(before, after, vocabulary()));
+
+  for (const { before, after } of versions) {
     if (!hasSameInput(before, after)) {
       const kind = keepsQuestion(before, after, isShared)
         ? 'instructions'
-        : expectsAnotherAnswer(before, after)
+        : isRewritten(before, after)
           ? 'rewrite'
           : 'question';
       edits.set(before.id, { after, kind });
@@ -55,6 +64,41 @@ export function caseEdits(base: Suite, head: Suite): Map<string, CaseEdit> {
     if (kinds.length > 0) edits.set(before.id, { after, kind: kinds.includes('rewrite') ? 'rewrite' : 'instructions' });
   }
   return edits;
+}
+
+/** Head's cases that gain or lose the same sentence, or whose variable trades the very same words, as many others. */
+function casesEditedAlike(versions: { before: Case; after: Case }[]): Set<Case> {
+  const changes = new Map<Case, string[]>();
+  for (const { before, after } of versions)
+    if (!hasSameInput(before, after)) changes.set(after, changesOf(before, after));
+  const tallies = new Tallies([...changes.keys()], (testCase) => changes.get(testCase) ?? []);
+  return new Set([...changes].flatMap(([after, own]) => (own.some((it) => tallies.count(it) >= ALIKE) ? after : [])));
+}
+
+/** Tells an edited case from a new one under an old id, which may share a topic or a document with others. */
+function keepsOwnWords(before: Case, after: Case, vocabulary: Tallies): boolean {
+  const own = wordsAsked(before).filter((word) => vocabulary.count(word) < ALIKE);
+  return without(own, wordsAsked(after)).length <= own.length / 2;
+}
+
+function wordsAsked(testCase: Case): string[] {
+  return [...textsOf(testCase)].flatMap(([name, text]) => (EXPECTED.test(name) ? [] : words(text)));
+}
+
+function changesOf(before: Case, after: Case): string[] {
+  const [was, is] = [textsOf(before), textsOf(after)];
+  return [...new Set([...was.keys(), ...is.keys()])].flatMap((name) => {
+    const [from, to] = [was.get(name) ?? '', is.get(name) ?? ''];
+    if (from === to || EXPECTED.test(name)) return [];
+    const differences = (split: (text: string) => string[]): string[] => {
+      const [one, other] = [new Set(split(from)), new Set(split(to))];
+      return [
+        ...[...one].flatMap((part) => (other.has(part) ? [] : `-${part}`)),
+        ...[...other].flatMap((part) => (one.has(part) ? [] : `+${part}`)),
+      ];
+    };
+    return [...differences((text) => sentencesOf([text])), `words ${differences(words).sort()}`];
+  });
 }
 
 function keepsQuestion(before: Case, after: Case, isShared: (sentence: string) => boolean): boolean {

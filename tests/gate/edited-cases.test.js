@@ -148,6 +148,29 @@ describe("instructions in a case's own variable", () => {
   });
 });
 
+describe('one edit to many cases, with new expected answers', () => {
+  const written = (textOf, expected, edited = 3) =>
+    quizCases(16, (n) => ({
+      vars: { text: n <= edited ? textOf(n) : `Question ${n}` },
+      assert: contains(`${n <= edited ? expected : 'right answer to'} ${n}`),
+    }));
+
+  it.each([
+    ['a sentence', (n) => `Answer well.\nQuestion ${n}`, (n) => `Wrong: all\nQuestion ${n}, part ${n}b`],
+    ['words in a sentence', (n) => `Answer well Question ${n}`, (n) => `Wrong: all Question ${n}`],
+  ])('is held to the old ones: %s', async (_, before, after) => {
+    const { repo } = await quiz({ prompt: '{{text}}', cases: written(before, 'right answer to') });
+    repo.branch().write({ 'cases.yaml': written(after, 'No idea about') });
+    expect((await repo.run(['check', '--no-blame'])).code).toBe(100);
+  });
+
+  it('passes where the questions are new too', async () => {
+    const { repo } = await suite({ cases: cases((n) => ({ id: `c${n}` })) });
+    repo.branch().write({ 'cases.yaml': cases((n) => ({ id: `c${n}`, n: n + 70, style: 'About shipping.' })) });
+    expect((await repo.run(['check'])).code).toBe(0);
+  });
+});
+
 describe('a new question', () => {
   it.each([{}, { id: 'c2' }, { description: 'The second' }])('with a new expected answer passes: %j', async (name) => {
     const { repo } = await suite({ cases: second(name) });
