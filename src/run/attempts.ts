@@ -10,6 +10,9 @@ const MOST_ATTEMPTS = 3;
 /** A judge is given up on after this many replies without a verdict, and ten more for each verdict that it gave. */
 const PATIENCE = { atFirst: 24, perVerdict: 10 };
 
+/** Empty replies are hiccups up to this many, and this share of a provider's replies. */
+const HICCUPS = { atFirst: 4, share: 1 / 50 };
+
 export class UnusableReply extends Error {}
 
 /** The most calls that may be billed for one reply. Calls that a service turns away are free, and are not among them. */
@@ -26,8 +29,20 @@ export function mostCallsOf({ provider, testCase, judge, conversation }: Trial):
   return (1 + (conversation?.turns.length ?? 0)) * mostAttempts(provider) + judging;
 }
 
-/** A service sends an empty reply now and then. One that ran out of tokens, or that the user's own code made, is meant. */
-export function mayBeHiccup(answer: Answer, { kind }: Provider): boolean {
+/** A service sends an empty reply now and then. Where it does so often, asking again would hide how often. */
+export class HiccupRecord {
+  #replies = 0;
+  #empty = 0;
+
+  /** Notes a reply, and tells whether to ask again. */
+  isHiccup(answer: Answer, provider: Provider): boolean {
+    this.#replies++;
+    return mayBeHiccup(answer, provider) && ++this.#empty <= HICCUPS.atFirst + HICCUPS.share * this.#replies;
+  }
+}
+
+/** An empty reply that ran out of tokens, or that the user's own code made, is meant. */
+function mayBeHiccup(answer: Answer, { kind }: Provider): boolean {
   const isFromService = kind !== 'app' || answer.model !== undefined;
   return isFromService && answer.finishReason !== 'length' && isBlank(answer);
 }

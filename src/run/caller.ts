@@ -6,7 +6,7 @@ import type { Answer, Provider, Request } from '../providers/provider.ts';
 import type { Store } from '../store/store.ts';
 import { parseRedacted, redactedJson } from '../support/secrets.ts';
 import { getOrAdd } from '../support/values.ts';
-import { JudgeRecord, mayBeHiccup, mostAttempts, UnusableReply } from './attempts.ts';
+import { HiccupRecord, JudgeRecord, mostAttempts, UnusableReply } from './attempts.ts';
 import { noUsage } from './usage.ts';
 
 export interface Call {
@@ -39,6 +39,7 @@ export class Caller {
   readonly #lanes = new Map<string, Lane>();
   readonly #underWay = new Map<string, Promise<Reply>>();
   readonly #judges = new Map<Provider, JudgeRecord>();
+  readonly #hiccups = new Map<Provider, HiccupRecord>();
   readonly #seen = new Set<string>();
   readonly #sharedLimiter?: Limiter;
   #halted?: CallError;
@@ -129,7 +130,8 @@ export class Caller {
     for (;;) {
       const answer = await lane.run(attempt, provider.retries, () => attemptsLeft > 0);
       if (!judge) {
-        if (attemptsLeft === 0 || !mayBeHiccup(answer, provider)) return answer;
+        const hiccups = getOrAdd(this.#hiccups, provider, () => new HiccupRecord());
+        if (!hiccups.isHiccup(answer, provider) || attemptsLeft === 0) return answer;
         await sleep(HICCUP_MS);
         continue;
       }

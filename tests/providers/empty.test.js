@@ -64,6 +64,13 @@ describe('an empty answer', () => {
     expect(model.requests).toHaveLength(result.usage.calls);
   });
 
+  it('shows as often as it happens, where that is often', async () => {
+    const seen = new Set();
+    const answer = (prompt) => (seen.size < seen.add(prompt).size && /[02468]$/.test(prompt) ? '' : quizAnswer(prompt));
+    const { repo } = await quiz({ cases: guarded(40), answer });
+    expect((await repo.report(['eval'])).result.results.stats.failures).toBeGreaterThanOrEqual(16);
+  });
+
   it('on both sides is a known failure, and a rare one is asked for again', async () => {
     let calls = 0;
     const answer = (prompt) => (prompt.endsWith('Question 1') || ++calls === 2 ? '' : quizAnswer(prompt));
