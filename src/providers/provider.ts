@@ -79,6 +79,8 @@ export interface Provider {
   kind: 'model' | 'app' | 'endpoint';
   /** Whatever besides the request decides the answer. No keys, and no paths of this checkout. */
   settings: unknown;
+  /** The digests of the modules that its file imports. A judge's stored verdicts depend on them. */
+  imports?(): string[];
   /** A model's name, and its server if the config itself names one. The environment's differs between machines. */
   model?: { name: string; server?: string };
   /** What else decides the answer to one request, where that differs between requests. */

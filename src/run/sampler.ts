@@ -195,8 +195,9 @@ export class Sampler {
     slot: Slot,
     read: (reply: Answer) => T | undefined,
   ): Promise<{ value: T; reply: Answer }> {
+    const judge = [settingsKey(provider), ...(provider.imports?.() ?? [])].join();
     // A text has one embedding, whichever draw it turns up in.
-    const key = digest(`judge ${settingsKey(provider)} ${provider.embeds ? 0 : slot} ${request.prompt}`);
+    const key = digest(`judge ${judge} ${provider.embeds ? 0 : slot} ${request.prompt}`);
     const vet = (reply: Answer): T => {
       const value = isAnswer(reply) ? read(reply) : undefined;
       if (value !== undefined) return value;

@@ -6,6 +6,7 @@ import type { ProviderOptions } from '../../workers/provider-function.ts';
 import { priceOf } from '../models/price.ts';
 import type { Provider, ProviderSpec } from '../provider.ts';
 import type { Outage } from './ai-sdk.ts';
+import { digestsOfImports } from './imports.ts';
 import { answerFromApp } from './reply.ts';
 import { appBasics, contextOf, ownEnv } from './settings.ts';
 
@@ -25,6 +26,7 @@ export function scriptProvider(spec: ProviderSpec, embeds: boolean): Provider {
     embeds,
     // Whatever `dependsOn` says, the app depends on its own file.
     settings: [basics.settings, digest],
+    imports: once(() => digestsOfImports(workspace, file)),
     parametersFor: (request) => request.config,
     async call(request) {
       const { prompt, schema } = request;
