@@ -1,22 +1,16 @@
-import { cpSync, lstatSync, mkdirSync, readlinkSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
+import { cpSync, mkdirSync, readlinkSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
 import { dirname, join, parse, relative, resolve } from 'node:path';
 import { git, gitSync } from '../git/git.ts';
 import { obtainSubmoduleCommit } from '../git/history.ts';
-import {
-  changedPaths,
-  isRepository,
-  LINK_MODE,
-  SUBMODULE_MODE,
-  snapshotOfCommit,
-  type TreeEntry,
-  treeOf,
-} from '../git/snapshot.ts';
+import { changedPaths, isRepository, LINK_MODE, SUBMODULE_MODE, type TreeEntry, treeOf } from '../git/snapshot.ts';
 import type { Tree } from '../git/tree.ts';
 import type { Defer } from '../support/cleanup.ts';
 import { isInside } from '../support/paths.ts';
 import { makeScratchDir, removeScratchDir } from '../support/scratch.ts';
-import { ignoringErrors, once } from '../support/values.ts';
+import { ignoringErrors } from '../support/values.ts';
+import { isThere } from './files.ts';
 import { PartialCheckout } from './partial.ts';
+import { type Linker, MANY_FILES } from './twins.ts';
 
 /** A commit's files in a temporary folder. The user's repository, index and worktree list are not touched. */
 export interface Checkout extends Tree {
@@ -28,11 +22,11 @@ export interface Checkout extends Tree {
    */
   translate(path: string): string;
   /** Writes every file that has not been needed yet. */
-  fill(): Promise<void>;
+  fill(link?: Linker): Promise<void>;
 }
 
+const FROM_INDEX = ['checkout-index', '--ignore-skip-worktree-bits'];
 const SETTINGS = ['-c', 'core.sparseCheckout=false', '-c', 'core.splitIndex=false', '-c', 'checkout.workers=0'];
-const MANY_FILES = 5000;
 
 /** The working tree's whole path under `dir`, so that `../../shared` from there can't climb out of `dir`. */
 export function placeUnder(dir: string, original: string): string {
@@ -83,8 +77,11 @@ export async function checkOut(tree: Tree, commit: string, defer: Defer, expecte
       finish(chosen);
     });
     if (dir === root && expected.length > 0) partial.prefetch(expected.map(translate));
-    const writeAll = (chosen: TreeEntry[]) => git(repository, command, listed(chosen)).then(() => finish(chosen));
-    return { need: (path) => partial.need(path), fill: () => partial.fill(writeAll) };
+    async function writeAll(chosen: TreeEntry[], link?: Linker): Promise<void> {
+      await git(repository, command, listed((await link?.(chosen, dir)) ?? chosen));
+      finish(chosen);
+    }
+    return { need: (path) => partial.need(path), fill: (link) => partial.fill((absent) => writeAll(absent, link)) };
   }
 
   const { need, fill } = await open(original, commit, root);
@@ -93,30 +90,26 @@ export async function checkOut(tree: Tree, commit: string, defer: Defer, expecte
     original,
     translate,
     need,
-    fill: () => (filling ??= fill()),
+    fill: (link) => (filling ??= fill(link)),
     isInGit: true,
-    snapshot: once(() => snapshotOfCommit(original, commit)),
+    snapshot: () => tree.snapshotAt(commit),
     commit: async () => commit,
     ignored: tree.ignored,
+    snapshotAt: tree.snapshotAt,
   };
 }
 
 /** A clean copy of the working tree, uncommitted edits included: a checkout of `near`, brought up to date. */
-export async function copyOf(tree: Tree, near: string, defer: Defer): Promise<Checkout> {
+export async function copyOf(tree: Tree, near: string, defer: Defer, link?: Linker): Promise<Checkout> {
   const checkout = await checkOut(tree, near, defer);
-  const [before, files] = await Promise.all([checkout.snapshot(), tree.snapshot(), checkout.fill()]);
+  const [before, files] = await Promise.all([checkout.snapshot(), tree.snapshot(), checkout.fill(link)]);
   const changed = changedPaths(before, files);
   for (const path of changed) rmSync(join(checkout.root, path), { recursive: true, force: true });
   for (const path of changed.filter((name) => files.has(name))) {
     const [source, copy] = [join(tree.root, path), join(checkout.root, path)];
-    // A sparse checkout lacks files that its commit has.
-    if (!ignoringErrors(() => lstatSync(source))) {
-      gitSync(
-        tree.root,
-        ['checkout-index', '--ignore-skip-worktree-bits', `--prefix=${checkout.root}/`, '--', path],
-        {},
-      );
-    } else cpSync(source, copy, { recursive: true, verbatimSymlinks: true });
+    if (isThere(source)) cpSync(source, copy, { recursive: true, verbatimSymlinks: true });
+    // A sparse working tree lacks files that its index has.
+    else gitSync(tree.root, [...FROM_INDEX, `--prefix=${checkout.root}/`, '--', path], {});
     retarget(copy, checkout.translate);
   }
   return { ...checkout, snapshot: tree.snapshot, commit: tree.commit };

@@ -29,7 +29,7 @@ const NEVER_BUILT = /\.(md|rst)$|^(README|CHANGELOG|LICENSE)[^/]*$|^\.git(hub|la
 
 /** Of the others, only the files that differ are ever read. */
 export async function differenceOf(checkout: Checkout, trees: readonly Tree[]): Promise<Difference> {
-  const [files] = await Promise.all([checkout.snapshot(), checkout.fill()]);
+  const files = await checkout.snapshot();
   function versionOf({ root, need }: Tree, tracked: Snapshot): Version {
     const locate = (path: string): string => {
       if (tracked.get(path) === files.get(path)) return join(checkout.root, path);

@@ -2,7 +2,7 @@
 
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { changedPaths, snapshotOfCommit } from '../git/snapshot.ts';
+import { changedPaths } from '../git/snapshot.ts';
 import { type Tree, workingTree } from '../git/tree.ts';
 import type { RunOptions } from '../run/options.ts';
 import { outputsOf, Side } from '../run/side.ts';
@@ -13,10 +13,10 @@ import { relativePath } from '../support/paths.ts';
 import { refuse } from '../support/problems.ts';
 import { ignoringErrors } from '../support/values.ts';
 import type { Environment } from '../workers/user-code.ts';
-import { type Checkout, checkOut, copyOf } from './checkout.ts';
-import { copySettings } from './ignored.ts';
+import { checkOut, copyOf } from './checkout.ts';
+import { withSettings } from './ignored.ts';
 import { ignoredInputsOf } from './ignored-inputs.ts';
-import { Stage } from './stage.ts';
+import { Stage, type StagePlan } from './stage.ts';
 
 export interface HeadPlan {
   options: RunOptions;
@@ -51,21 +51,12 @@ async function stageFor(workspace: Workspace, { baseCommit, variables, defer }: 
   const tree = await workingTree(dir, cwd);
   async function others(later: Defer): Promise<Tree[]> {
     const commit = await baseCommit(tree);
-    const changed = changedPaths(await snapshotOfCommit(tree.root, commit), await tree.snapshot());
-    return [
-      await checkOut(
-        tree,
-        commit,
-        later,
-        changed.map((path) => join(tree.root, path)),
-      ),
-    ];
+    const changed = changedPaths(await tree.snapshotAt(commit), await tree.snapshot());
+    const expected = changed.map((path) => join(tree.root, path));
+    return [await checkOut(tree, commit, later, expected)];
   }
-  async function checkout(later: Defer): Promise<Checkout> {
-    const copy = await copyOf(tree, await baseCommit(tree), later);
-    await copySettings(copy, workspace.envFiles, variables);
-    return copy;
-  }
+  const checkout: StagePlan['checkout'] = async (later, link) =>
+    withSettings(await copyOf(tree, await baseCommit(tree), later, link), workspace.envFiles, variables);
   const folder = relativePath(tree.root, dir);
   return { tree, stage: new Stage({ name: 'head', workingTree: tree, folder, needs, checkout, others }, defer) };
 }

@@ -30,11 +30,11 @@ export function isSettingsFile(path: string): boolean {
 }
 
 /** `read`: the files that the suite takes variables from. An app may load the copies itself, so they get `variables` too. */
-export async function copySettings(
+export async function withSettings(
   checkout: Checkout,
   read: Iterable<string>,
   variables: Environment = {},
-): Promise<void> {
+): Promise<Checkout> {
   const { original, root } = checkout;
   const ignored = await checkout.ignored();
   const named = [...read].filter((path) => isInside(original, path)).map((path) => relativePath(original, path));
@@ -49,6 +49,7 @@ export async function copySettings(
     });
     if (own !== text) writeFileSync(join(root, path), own);
   }
+  return checkout;
 }
 
 /** Files of the working tree, or beside it. A file that the checkout has a version of stays as it is. */

@@ -6,32 +6,32 @@ const MOST_SEARCHES = 40;
 
 /** The files of a commit, each written out only when it is about to be read. */
 export class PartialCheckout {
-  #absent: (TreeEntry & { key: string })[];
+  #absent: TreeEntry[];
   readonly #present = new Set<string>();
   #searches = 0;
 
   constructor(
     private readonly root: string,
-    entries: readonly TreeEntry[],
+    entries: TreeEntry[],
     private readonly write: (entries: TreeEntry[]) => void,
   ) {
-    this.#absent = entries.map((entry) => ({ ...entry, key: keyOf(entry.path) }));
+    this.#absent = entries;
   }
 
   /** Writes these files in one go. It only saves time: `need` still has to be called. */
   prefetch(paths: readonly string[]): void {
     const keys = new Set(paths.map((path) => keyOf(relativePath(this.root, path))));
-    const links = new Set(this.#absent.filter(({ mode }) => mode === LINK_MODE).map(({ key }) => key));
-    const found = this.#absent.filter(({ key }) => keys.has(key) && !links.has(key));
+    const found = this.#absent.filter(({ mode, path }) => mode !== LINK_MODE && keys.has(keyOf(path)));
     this.#take(found);
-    for (const { key } of found) this.#present.add(key);
+    for (const { path } of found) this.#present.add(keyOf(path));
   }
 
   /** Afterwards the file or folder is there if the commit has it. Without a path, everything is. */
   need(path = this.root): void {
     const wanted = keyOf(relativePath(this.root, path));
     if (this.#absent.length === 0 || this.#present.has(wanted)) return;
-    const found = this.#absent.filter(({ key }) => key === wanted || isBelow(key, wanted) || isBelow(wanted, key));
+    const isWanted = (key: string): boolean => key === wanted || isBelow(key, wanted) || isBelow(wanted, key);
+    const found = this.#absent.filter((entry) => isWanted(keyOf(entry.path)));
     // A link may lead anywhere in the commit.
     const meetsLink = found.some(({ mode }) => mode === LINK_MODE);
     this.#take(meetsLink || isInside(path, this.root) || ++this.#searches > MOST_SEARCHES ? this.#absent : found);

@@ -10,7 +10,7 @@ import type { Defer } from '../support/cleanup.ts';
 import { isInside, relativePath } from '../support/paths.ts';
 import type { Environment } from '../workers/user-code.ts';
 import { type Checkout, checkOut } from './checkout.ts';
-import { copyInto, copySettings } from './ignored.ts';
+import { copyInto, withSettings } from './ignored.ts';
 import { ignoredInputsOf } from './ignored-inputs.ts';
 import { configInPlace, predecessorOf } from './predecessor.ts';
 import { Stage } from './stage.ts';
@@ -38,7 +38,7 @@ export async function sideAt(commit: string, name: string, context: Context): Pr
 export async function sideIn(checkout: Checkout, name: string, context: Context): Promise<Side | undefined> {
   const { head, isAhead, variables } = context;
   const { configPath, workspace } = head.suite;
-  const [ignored] = await Promise.all([ignoredInputsOf(head), copySettings(checkout, workspace.envFiles, variables)]);
+  const [ignored] = await Promise.all([ignoredInputsOf(head), withSettings(checkout, workspace.envFiles, variables)]);
   copyInto(checkout, ignored.copied);
   const load = (config?: string): Promise<Side> =>
     loadSide({ checkout, config, name, readsMadeFiles: ignored.made.length > 0 }, context);
@@ -68,7 +68,7 @@ async function loadSide({ checkout, config, name, readsMadeFiles }: Place, conte
         workingTree,
         folder: relativePath(checkout.root, dir),
         needs: withHeads(needs, head.suite.workspace.needs),
-        checkout: async () => checkout,
+        checkout: (_, link) => checkout.fill(link).then(() => checkout),
         others: async () => [workingTree, ...others],
       },
       defer,

@@ -6,6 +6,7 @@ import { fingerprint, once } from '../support/values.ts';
 import type { Site } from '../workers/user-code.ts';
 import type { Checkout } from './checkout.ts';
 import { hashOfFiles, sharedFiles } from './ignored.ts';
+import { type Linker, MANY_FILES, Twins } from './twins.ts';
 
 export interface StagePlan {
   /** What messages call the side. */
@@ -14,7 +15,8 @@ export interface StagePlan {
   /** The config's folder, from the top one. */
   folder: string;
   needs: Needs;
-  checkout(defer: Defer): Promise<Checkout>;
+  /** With all of its files written. */
+  checkout(defer: Defer, link?: Linker): Promise<Checkout>;
   /** The files that it is compared with. */
   others(defer: Defer): Promise<Tree[]>;
 }
@@ -52,12 +54,19 @@ export class Stage {
     return this.#site;
   }
 
+  /** A setup command may well rewrite source files. */
+  async #checkout(defer: Defer): Promise<Checkout> {
+    const { workingTree, needs, checkout } = this.plan;
+    const mayLink = needs.setup.length === 0 && (await workingTree.snapshot()).size > MANY_FILES;
+    return mayLink ? Twins.of(workingTree).make((link) => checkout(defer, link)) : checkout(defer);
+  }
+
   async #prepare({ env, inputs }: Workspace): Promise<Site> {
     const { name, needs, folder } = this.plan;
     const defer: Defer = (cleanup) => this.#cleanups.unshift(cleanup);
     const [{ prepareSite }, checkout, others, shared] = await Promise.all([
       import('./prepare.ts'),
-      this.plan.checkout(defer),
+      this.#checkout(defer),
       this.plan.others(defer),
       this.shared(),
     ]);

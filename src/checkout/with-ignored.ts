@@ -3,14 +3,13 @@ import { join } from 'node:path';
 import { Side } from '../run/side.ts';
 import { loadSuite } from '../suite/load.ts';
 import { NO_NEEDS, type Workspace } from '../suite/workspace.ts';
-import type { Defer } from '../support/cleanup.ts';
 import { sumBy } from '../support/numbers.ts';
 import { relativePath } from '../support/paths.ts';
 import type { Environment } from '../workers/user-code.ts';
 import { copyOf } from './checkout.ts';
-import { copySettings, ignoredData } from './ignored.ts';
+import { ignoredData, withSettings } from './ignored.ts';
 import type { Context } from './side.ts';
-import { Stage } from './stage.ts';
+import { Stage, type StagePlan } from './stage.ts';
 
 const MOST_COPIED = { files: 5000, bytes: 2 ** 28 };
 
@@ -26,11 +25,8 @@ export async function headWithIgnored(
   const tree = await head.tree();
   const { dir, needs = NO_NEEDS, envFiles } = head.suite.workspace;
   const share = (await ignoredData(tree)).map((path) => join(tree.root, path));
-  async function checkout(later: Defer) {
-    const copy = await copyOf(tree, near, later);
-    await copySettings(copy, envFiles, variables);
-    return copy;
-  }
+  const checkout: StagePlan['checkout'] = async (later, link) =>
+    withSettings(await copyOf(tree, near, later, link), envFiles, variables);
   const folder = relativePath(tree.root, dir);
   const whole = { ...needs, setup: [], share: [...share, ...needs.share] };
   const stage = new Stage(

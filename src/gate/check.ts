@@ -1,3 +1,4 @@
+import { refuseRewrites } from '../checkout/twins.ts';
 import { decide } from '../decide/decide.ts';
 import { checkOutputs, spareInputs, writeOutputs } from '../report/files/outputs.ts';
 import { resumeAttempt } from '../run/second-chance.ts';
@@ -35,6 +36,7 @@ export async function check(options: CheckOptions = {}): Promise<GateResult> {
       gate = await openGate(context, options);
       const noteFailure = await resumeAttempt(gate.sampler, gate.sides.head);
       const result = await runGate(gate, options);
+      await refuseRewrites(gate.sides.head, noteFailure);
       if (result.verdict !== 'pass' || result.counts.failing > 0)
         await noteFailure(isBlind(result) ? 'blind' : 'failures');
       return result;

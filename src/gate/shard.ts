@@ -1,3 +1,4 @@
+import { refuseRewrites } from '../checkout/twins.ts';
 import { type Check, singleChecks } from '../checks/check.ts';
 import { checkOutputs, writeOutputs } from '../report/files/outputs.ts';
 import type { Language } from '../report/messages/index.ts';
@@ -57,7 +58,7 @@ export function fillShard(options: ShardOptions): Promise<ShardResult> {
     if (isCacheOff(head.suite, options)) refuse(undefined, 'A shard only fills the cache, so it needs the cache on.');
     const gate = await openGate(context, options);
     const { sampler } = gate;
-    await resumeAttempt(sampler, gate.sides.head);
+    const noteFailure = await resumeAttempt(sampler, gate.sides.head);
     const screen = await screenDraws(gate);
     const planned = gate.plan.entries.flatMap((entry) => [entry.head, entry.base ?? entry.head]);
     const shardOf = deal(screen, planned, shard.count);
@@ -76,6 +77,7 @@ export function fillShard(options: ShardOptions): Promise<ShardResult> {
       stopIfUnkept();
       return { isDrawn: answer !== undefined, outage: !answer && grade.status === 'error' ? grade.reason : undefined };
     });
+    await refuseRewrites(gate.sides.head, noteFailure);
     await bases.save(gate.plan.entries);
     const drawn = outcomes.filter(({ isDrawn }) => isDrawn).length;
     const outage = sampler.store.warning ? undefined : outcomes.find((outcome) => outcome.outage)?.outage;

@@ -6,7 +6,7 @@ import { ignoredInputsOf } from '../checkout/ignored-inputs.ts';
 import { type Context, sideAt } from '../checkout/side.ts';
 import { forgeOfCi } from '../forge/run.ts';
 import { type BaseCommit, findBase } from '../git/base-commit.ts';
-import { changedPaths, snapshotOfCommit } from '../git/snapshot.ts';
+import { changedPaths } from '../git/snapshot.ts';
 import { recordPath } from '../records/paths.ts';
 import { loadHead, Side } from '../run/side.ts';
 import { promptsInFile } from '../suite/prompts.ts';
@@ -121,7 +121,7 @@ async function sidesAgainst(finding: Promise<BaseCommit>, context: GateContext, 
     tree.snapshot(),
     context.head.hasUncommittedEdits(),
   ]);
-  const paths = changedPaths(await snapshotOfCommit(root, forkPoint), files);
+  const paths = changedPaths(await tree.snapshotAt(forkPoint), files);
   const variables = await variablesOf(context.head, forkPoint, paths.filter(setsVariables));
   if (variables) context.head = await comparedHead(context, variables);
   const { head } = context;

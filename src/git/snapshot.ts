@@ -108,8 +108,15 @@ export async function uncommittedPaths(root: string): Promise<string[]> {
 }
 
 export function changedPaths(before: Snapshot, after: Snapshot): string[] {
-  const changed = [...before.keys()].filter((path) => before.get(path) !== after.get(path));
-  return changed.concat([...after.keys()].filter((path) => !before.has(path))).sort();
+  const changed: string[] = [];
+  let shared = 0;
+  before.forEach((hash, path) => {
+    const now = after.get(path);
+    if (now !== undefined) shared++;
+    if (now !== hash) changed.push(path);
+  });
+  const added = shared === after.size ? [] : [...after.keys()].filter((path) => !before.has(path));
+  return changed.concat(added).sort();
 }
 
 export function isRepository(dir: string): boolean {

@@ -1,14 +1,16 @@
 import { statSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { fingerprint, once } from '../support/values.ts';
+import { fingerprint, getOrAdd, once } from '../support/values.ts';
 import { commitOf, findRepository } from './git.ts';
-import { ignoredPaths, type Snapshot, snapshotOfFolder, snapshotOfWorkingTree } from './snapshot.ts';
+import { ignoredPaths, type Snapshot, snapshotOfCommit, snapshotOfFolder, snapshotOfWorkingTree } from './snapshot.ts';
 
 /** The files of one side: the working tree, or a checkout of a commit. */
 export interface Tree {
   root: string;
   isInGit: boolean;
   snapshot(): Promise<Snapshot>;
+  /** Of a commit of the repository, by its full hash. */
+  snapshotAt(commit: string): Promise<Snapshot>;
   commit(): Promise<string | undefined>;
   /** The files and whole folders of the working tree that no snapshot lists, from its top folder. */
   ignored(): Promise<string[]>;
@@ -23,10 +25,12 @@ export async function workingTree(dir: string, ...others: string[]): Promise<Tre
   for (const candidate of new Set([dir, ...others])) {
     const root = await findRepository(candidate);
     if (!root) continue;
+    const snapshots = new Map<string, Promise<Snapshot>>();
     return {
       root,
       isInGit: true,
       snapshot: once(() => snapshotOfWorkingTree(root)),
+      snapshotAt: (commit) => getOrAdd(snapshots, commit, () => snapshotOfCommit(root, commit)),
       commit: once(() => commitOf(root, 'HEAD')),
       ignored: once(() => ignoredPaths(root)),
       need: () => {},
@@ -37,6 +41,7 @@ export async function workingTree(dir: string, ...others: string[]): Promise<Tre
     root: dir,
     isInGit: false,
     snapshot,
+    snapshotAt: async () => new Map(),
     commit: async () => undefined,
     ignored: async () => [],
     need: () => {},

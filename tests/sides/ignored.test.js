@@ -177,6 +177,24 @@ describe('each side runs its own code', () => {
     },
   );
 
+  it('in a large repository too, or is undecided where it rewrites a source file that the sides share', async () => {
+    const others = Object.fromEntries(Array.from({ length: 5001 }, (_, index) => [`src/${index % 9}/${index}.ts`, '']));
+    const files = { 'app.mjs': answering("read('word.js')"), 'word.js': 'right', 'made.js': '', ...others };
+    const repo = appProject(APP, files).commit();
+    await expectVerdict(repo.write({ 'word.js': 'wrong' }), 'block');
+
+    repo.commit({
+      'word.js': 'right',
+      'app.mjs': answering("read('made.js')", "fs.writeFileSync('made.js', read('word.js'));"),
+    });
+    for (const _ of ['first', 'again']) {
+      expect((await expectVerdict(repo.write({ 'word.js': 'wrong' }), 'undecided')).output).toContain(
+        'rewrote made.js',
+      );
+    }
+    await expectVerdict(repo.write({ 'evalatch.yaml': configOf({ id: APP, setup: 'true' }) }), 'block');
+  });
+
   it('under a name of its own for what "setup" builds elsewhere', async () => {
     const images = project();
     const provider = {
