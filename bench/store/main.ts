@@ -1,7 +1,7 @@
 /** Times the folder store as it fills up to its limit: npm run bench:store */
 
 import { FolderStore } from '../../src/store/folder-store.ts';
-import { makeScratchDir, removeScratchDir } from '../../src/support/paths.ts';
+import { makeScratchDir, removeScratchDir } from '../../src/support/scratch.ts';
 import { digest } from '../../src/support/values.ts';
 import { printTable } from '../verdict/table.ts';
 

@@ -1,4 +1,3 @@
-import type { Context } from '../checkout/side.ts';
 import type { Question } from '../decide/question.ts';
 import { contenders, readHistory } from '../records/history.ts';
 import { readWaivers } from '../records/waivers.ts';
@@ -14,11 +13,11 @@ import type { CheckOptions } from './options.ts';
 import { makePlan, type Plan } from './plan.ts';
 import { Reference } from './reference.ts';
 import type { Retired } from './retired-judges.ts';
-import { loadSides, type Sides } from './sides.ts';
+import { type GateContext, loadSides, type Sides } from './sides.ts';
 
 /** Both sides loaded and planned, with nothing paid for yet. */
 export interface Gate {
-  context: Context;
+  context: GateContext;
   options: CheckOptions;
   sides: Sides;
   subset?: string[];
@@ -33,7 +32,7 @@ export interface Gate {
   retired: Retired[];
 }
 
-export async function openGate(context: Context, options: CheckOptions): Promise<Gate> {
+export async function openGate(context: GateContext, options: CheckOptions): Promise<Gate> {
   const round = roundOf(options);
   const sides = await loadSides(context, options);
   // The target branch decides, or a change could tag one easy case and be held to that alone.

@@ -59,8 +59,7 @@ function comparedHead(
   return headInCopy({ options, defer, baseCommit, variables: variables?.head });
 }
 
-export function loadSides(given: Context, options: CheckOptions): Promise<Sides> | Sides {
-  const context = Object.assign(given, { targetBranch: (root: string) => findTargetBranch(root, options), ...given });
+export function loadSides(context: GateContext, options: CheckOptions): Promise<Sides> | Sides {
   return options.basePrompt ? sidesOfPrompts(context, options.basePrompt) : sidesOfCommits(context, options);
 }
 

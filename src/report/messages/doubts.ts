@@ -49,7 +49,7 @@ const en = {
       'Read the answers: a key, a service or a data file may be missing. Mend that and run it again, with --no-cache if it shows the same answers.';
     const steps: Partial<Record<Doubt['kind'], string>> = {
       'over-budget': `${raise}; finished calls are not paid for twice.`,
-      'base-crashed': 'If base needs a build or other dependencies, give the provider a "setup" command.',
+      'base-crashed': 'If the app needs a build or files that git ignores, give the provider "setup" or "share".',
       errors: 'Run it again once the cause is gone; finished calls are not paid for twice.',
       'no-pass': `${mend} If the answers are as expected, add a case that passes.`,
       'both-fail': `${mend} If they fail for good, record that on the default branch with: evalatch baseline --no-cache --reason "…"`,
@@ -89,7 +89,7 @@ const zh: typeof en = {
     const mend = '请查看回答：可能缺少密钥、服务或数据文件。排除原因后重新运行；如果回答没有变化，请加上 --no-cache。';
     const steps: Partial<Record<Doubt['kind'], string>> = {
       'over-budget': `${raise}；已完成的调用不会重复计费。`,
-      'base-crashed': '如果目标分支需要构建或其他依赖，请为 provider 设置 "setup" 命令。',
+      'base-crashed': '如果应用需要构建，或需要被 git 忽略的文件，请为 provider 设置 "setup" 或 "share"。',
       errors: '排除原因后重新运行；已完成的调用不会重复计费。',
       'no-pass': `${mend}如果回答本就如此，请添加一条能通过的用例。`,
       'both-fail': `${mend}如果这些用例确已无法通过，请在默认分支上执行：evalatch baseline --no-cache --reason "…"`,
