@@ -30,6 +30,7 @@ it.each([
   ],
   ['threshold under vars', `tests:\n  - assert: ${CHECKS}\n    vars:\n      q: Hi\n      threshold: 0.5`, 7],
   ['expect under vars', 'tests:\n  - vars:\n      q: Hi\n      expect: { contains: nine }', 6],
+  ["a table's column under vars", 'tests:\n  - vars:\n      q: Hi\n      __expected: nine', 6],
   ['transform outside options', 'tests:\n  - vars: { q: Hi }\n    transform: output.text', 5],
   ['defaultTest inside a case', `tests:\n  - vars: { q: Hi }\n    defaultTest:\n      assert: ${CHECKS}`, 5],
 ])('refuses %s, with its line', async (_, text, line) => {

@@ -60,7 +60,10 @@ export function misplacedKeys(
       if (path) {
         if (!words().has(name)) report('vars', name, ...path);
       } else if (!areTemplates) continue;
-      else if (CASE_KEYS.get(name)?.(value)) {
+      else if (/^__expected\d*$/.test(name) && !words().has(name) && !hasCode()) {
+        const message = `"${name}" is a table's column. Under "vars" it checks nothing.`;
+        problems.push({ origin: origin.at('vars', name), message, fix: 'Write the check under "assert".' });
+      } else if (CASE_KEYS.get(name)?.(value)) {
         // Code may read a variable unseen. A map of our own keys is plain enough, and so is a suite with no check.
         const isPlain = (isFields(value) && name !== 'vars') || !hasChecks();
         if (!words().has(name) && (isPlain || !hasCode())) report('vars', name);
