@@ -102,7 +102,8 @@ function settingText(name: string, value: unknown): string | undefined {
 }
 
 function judgeChanges(base: Suite, head: Suite): Change[] {
-  if (judgeFingerprint(base.judge) === judgeFingerprint(head.judge)) return [];
+  const versionOf = ({ judge }: Suite): string => canonicalJson([judgeFingerprint(judge), judge.imports?.()]);
+  if (versionOf(base) === versionOf(head)) return [];
   return [{ kind: 'judge', change: 'edited', name: 'judge', from: base.judge.id, to: head.judge.id }];
 }
 

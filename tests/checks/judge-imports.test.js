@@ -26,5 +26,6 @@ it.each([
   const repo = project({ 'evalatch.yaml': config, ...files, ...rule(true) });
   expect((await repo.run(['eval'])).code).toBe(0);
   expect((await repo.write({ 'other.mjs': '' }).run(['eval'])).stdout).toContain('0 calls');
-  expect((await repo.write(rule(false)).run(['eval'])).code).toBe(100);
+  expect((await repo.commit().branch().write(rule(false)).run(['eval'])).code).toBe(100);
+  expect((await repo.report(['check'])).result.yardstick).toMatchObject([{ kind: 'judge', change: 'edited' }]);
 });
