@@ -1,7 +1,7 @@
 import type { Outcome, Status } from '../decide/evidence.ts';
 import { exceeds } from '../decide/limits.ts';
 import { CallError } from '../net/call-error.ts';
-import { isAnswer } from '../providers/answer.ts';
+import { isAnswer, isGarbled } from '../providers/answer.ts';
 import type { Answer } from '../providers/provider.ts';
 import type { Reasons } from '../report/messages/reasons.ts';
 import type { Case } from '../suite/suite.ts';
@@ -102,10 +102,15 @@ function resultOfSet(check: Check, { status, overall, score, reason = '', result
   return { check, status, score: overall, isGraded: score !== undefined, reason, results };
 }
 
+function lossIn(answer: Answer): 'cutOff' | 'garbled' | undefined {
+  if (answer.cutBy === 'service') return 'cutOff';
+  return isGarbled(answer) ? 'garbled' : undefined;
+}
+
 async function observe(check: Check, observer: Observer, specimen: Specimen): Promise<CheckResult> {
   // The part that is missing might have held what must not be there.
-  if (check.isNegated && specimen.answer.cutBy === 'service')
-    return { check, status: 'fail', score: 0, isGraded: check.isJudged, reason: specimen.say.noAnswer.cutOff };
+  const loss = check.isNegated && lossIn(specimen.answer);
+  if (loss) return { check, status: 'fail', score: 0, isGraded: check.isJudged, reason: specimen.say.noAnswer[loss] };
   try {
     const observation = await observer(specimen);
     const pass = observation.holds !== check.isNegated;

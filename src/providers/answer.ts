@@ -4,6 +4,8 @@ import { withoutThinking } from './messages.ts';
 import type { Answer } from './provider.ts';
 import { toolCallsIn } from './tool-calls.ts';
 
+const GARBLED_SHARE = 0.02;
+
 export function answerWith(value: unknown): Answer {
   const output = joined(value);
   return { output: asText(output), isStructured: typeof output !== 'string' || undefined };
@@ -17,6 +19,12 @@ export function isBlank({ output, toolCalls, refused }: Answer): boolean {
 /** Whether there is anything to grade. */
 export function isAnswer(answer: Answer): boolean {
   return answer.cutBy !== 'default' && !isBlank(answer);
+}
+
+/** Text read in the wrong encoding is full of replacement characters or NULs. A sound one may quote a stray one. */
+export function isGarbled({ output }: Answer): boolean {
+  const lost = output.length - output.replaceAll('\uFFFD', '').replaceAll('\0', '').length;
+  return lost >= Math.max(2, output.length * GARBLED_SHARE);
 }
 
 /** The answer with what a transform made of its output. */

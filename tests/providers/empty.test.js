@@ -90,3 +90,13 @@ it.each(['Hm.', ''])('a judge that only ever says %j is counted, and stopped ear
   expect(model.requests.length).toBeLessThan(75);
   expect(stdout).toContain(`${300 + model.requests.length} calls`);
 });
+
+it('an answer in the wrong encoding fails a negative check; one with a stray mark does not', async () => {
+  const files = {
+    'gbk.cjs': "process.stdout.write(Buffer.from('b1a7c7b8', 'hex'))",
+    'app.py': 'def call_api(*_): return {"output": "sorry".encode("utf-16-le")}',
+    'app.mjs': "export default () => 'Caf\\uFFFD'",
+  };
+  const run = await ask(['exec: node gbk.cjs', 'file://app.py', 'file://app.mjs'], { assert, files });
+  expect([statusesOf(run), run.row.error]).toEqual([['fail', 'fail', 'pass'], expect.stringContaining('garbled')]);
+});

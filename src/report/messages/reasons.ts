@@ -21,6 +21,7 @@ const en = {
     empty: 'the answer is empty, which passes no check',
     ranOut: 'the answer is empty: it was cut off at the token limit',
     cutOff: 'the answer was cut off at a default token limit; set max_tokens to allow more, or to grade it as it is',
+    garbled: 'the answer is garbled, so it may hide what must not be there; let the app write UTF-8',
     transformed: 'its transform left nothing of the answer',
   },
   expect: {
@@ -108,6 +109,7 @@ const zh: typeof en = {
     empty: '回答为空，不能通过任何检查',
     ranOut: '回答为空：已在 token 上限处被截断',
     cutOff: '回答在默认的 token 上限处被截断；请设置 max_tokens 以放宽上限，或按截断后的内容评分',
+    garbled: '回答是乱码，无法确认其中没有不该出现的内容；请让应用输出 UTF-8',
     transformed: '经 transform 处理后回答为空',
   },
   expect: {
