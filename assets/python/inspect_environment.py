@@ -29,5 +29,18 @@ for distribution in distributions:
     if "dir_info" in origin:
         local.append({"folder": url2pathname(urlparse(origin["url"]).path), "extras": installed_extras(distribution, names)})
 
-packages = [[it.metadata["Name"], it.version] for it in distributions]
-print(json.dumps({"prefix": sys.prefix, "executable": sys.executable, "version": sys.version, "packages": packages, "local": local}))
+
+def modules_of(distribution):
+    tops = {line.split(",")[0].split("/")[0].split(".")[0] for line in (distribution.read_text("RECORD") or "").splitlines()}
+    return {"names": sorted(filter(str.isidentifier, tops)), "folder": str(distribution.locate_file(""))}
+
+
+described = {
+    "prefix": sys.prefix,
+    "executable": sys.executable,
+    "version": sys.version,
+    "packages": [[it.metadata["Name"], it.version] for it in distributions],
+    "modules": {name_of(it.metadata["Name"]): modules_of(it) for it in distributions if not it.read_text("direct_url.json")},
+    "local": local,
+}
+print(json.dumps(described))

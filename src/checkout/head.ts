@@ -24,6 +24,8 @@ export interface HeadPlan {
   /** The commit that head is compared with. Asked only once code has to run. */
   baseCommit(tree: Tree): Promise<string>;
   variables?: Environment;
+  /** Ignored files that the copy gets too, where `setup` has made none in their place. */
+  extras?: string[];
 }
 
 export async function headInCopy(plan: HeadPlan): Promise<Side> {
@@ -46,7 +48,7 @@ export async function headInCopy(plan: HeadPlan): Promise<Side> {
   return overlay?.size ? load(overlay) : head;
 }
 
-async function stageFor(workspace: Workspace, { baseCommit, variables, defer }: HeadPlan) {
+async function stageFor(workspace: Workspace, { baseCommit, variables, extras, defer }: HeadPlan) {
   const { dir, cwd, needs = NO_NEEDS } = workspace;
   const tree = await workingTree(dir, cwd);
   async function others(later: Defer): Promise<Tree[]> {
@@ -58,7 +60,10 @@ async function stageFor(workspace: Workspace, { baseCommit, variables, defer }: 
   const checkout: StagePlan['checkout'] = async (later, link) =>
     withSettings(await copyOf(tree, await baseCommit(tree), later, link), workspace.envFiles, variables);
   const folder = relativePath(tree.root, dir);
-  return { tree, stage: new Stage({ name: 'head', workingTree: tree, folder, needs, checkout, others }, defer) };
+  return {
+    tree,
+    stage: new Stage({ name: 'head', workingTree: tree, folder, needs, extras, checkout, others }, defer),
+  };
 }
 
 /** What `setup` generates may be stale in the working tree. Gives the copy's version of each file that is. */

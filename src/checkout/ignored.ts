@@ -11,18 +11,17 @@ import {
   statSync,
   writeFileSync,
 } from 'node:fs';
-import { basename, dirname, join, posix, relative, resolve } from 'node:path';
-import { LITTER } from '../git/snapshot.ts';
+import { basename, dirname, join, relative, resolve } from 'node:path';
 import type { Tree } from '../git/tree.ts';
-import { isInside, relativePath, STATE_DIR } from '../support/paths.ts';
+import { isInside, relativePath } from '../support/paths.ts';
 import type { Environment } from '../workers/user-code.ts';
 import type { Checkout } from './checkout.ts';
 import { isThere } from './files.ts';
-import { isPackageFolder } from './packages/manifests.ts';
 
 /** Variables, and the choice of an interpreter. */
 const SETTINGS = /^\.env|\.env$|^\.(python-version|node-version|nvmrc|tool-versions)$/;
 
+const SCRATCH_FOLDER = /^\.?(logs?|te?mp|cache|outputs?|runs?|var|traces|uploads)$/;
 const ASSIGNMENT = /^((?:export +)?(\w+) *=).*/gm;
 
 export function isSettingsFile(path: string): boolean {
@@ -87,30 +86,12 @@ export async function hashOfFiles(root: string, files: readonly string[]): Promi
   return hash.digest('hex');
 }
 
-/** What git ignores besides packages and settings, from the top folder. */
-export async function ignoredData(tree: Tree): Promise<string[]> {
-  const ignored = await tree.ignored();
-  // Git also lists a folder that holds nothing but ignored files.
-  const holders = new Set(ignored.map((path) => posix.dirname(path)));
-  const packages = ignored.filter((path) => isPackageFolder(join(tree.root, path)));
-  return ignored.filter(
-    (path) =>
-      !holders.has(path) &&
-      !isSettingsFile(path) &&
-      !packages.some((folder) => isInside(folder, path)) &&
-      !path.includes(STATE_DIR),
-  );
-}
-
-/** What an app may miss in its copy, from the top folder. */
-export async function lackingIn(tree: Tree, shared: readonly string[]): Promise<string[]> {
-  const { default: picomatch } = await import('picomatch');
-  const isLitter = picomatch(
-    LITTER.flatMap((name) => [`**/${name}`, `**/${name}/**`]),
-    { dot: true },
-  );
-  const isShared = (path: string): boolean => shared.some((file) => isInside(join(tree.root, path), file));
-  return (await ignoredData(tree)).filter((path) => !isLitter(path) && !isShared(path));
+/** An app expects the folders that it writes to. Others stay absent, since an app may build what it does not find. */
+export async function makeScratchFolders({ original, root, ignored }: Checkout): Promise<void> {
+  for (const path of (await ignored()).filter((it) => SCRATCH_FOLDER.test(basename(it)))) {
+    const isFolder = statSync(join(original, path), { throwIfNoEntry: false })?.isDirectory();
+    if (isFolder && !isThere(join(root, path))) mkdirSync(join(root, path), { recursive: true });
+  }
 }
 
 function isFile(path: string): boolean {

@@ -1,6 +1,6 @@
 /** Makes a checkout's code ready to run. Every side goes through this, so that they differ in their files alone. */
 
-import { existsSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { split } from 'shlex';
 import type { Tree } from '../git/tree.ts';
@@ -16,12 +16,13 @@ import { differenceOf, ownPackagesOf } from './difference.ts';
 import { withGuards, withPathsMoved } from './environment.ts';
 import { SIDE_VARIABLE } from './escapes.ts';
 import { link } from './files.ts';
-import { copyInto, isSettingsFile } from './ignored.ts';
+import { copyInto, isSettingsFile, makeScratchFolders } from './ignored.ts';
 import { supplyNodePackages } from './packages/node.ts';
 import { type PythonSupplied, type Starts, supplyPython } from './packages/python.ts';
 import type { Supply } from './packages/supply.ts';
 import { Programs } from './programs.ts';
 import { relocateScripts, relocator } from './relocate.ts';
+import { giveRepository } from './repository.ts';
 import { installs, setUp } from './setup.ts';
 
 export interface Staging {
@@ -33,6 +34,8 @@ export interface Staging {
   needs: Needs;
   /** The files that `share` names. */
   shared: string[];
+  /** Files that it gets after `setup`, where that has made none in their place. */
+  extras: string[];
   /** The config's folder, and the files that the suite has read so far, in the checkout. */
   dir: string;
   inputs: string[];
@@ -44,12 +47,16 @@ export async function prepareSite(staging: Staging, defer: Defer): Promise<Site>
   const { root, original } = checkout;
   const scratch = makeScratchDir();
   defer(() => removeScratchDir(scratch));
-  const [difference, ignored] = await Promise.all([differenceOf(checkout, others), checkout.ignored()]);
+  const [difference, ignored] = await Promise.all([
+    differenceOf(checkout, others),
+    checkout.ignored(),
+    giveRepository(root, checkout),
+  ]);
   copyInto(checkout, staging.shared);
 
   const starts = startsOf(staging);
   const supply: Supply = { ...difference, name, env: staging.env, hasSetup: needs.setup.length > 0, defer };
-  const { env, moves, origins, used, foreign } = await supplyPackages(supply, needs, starts, scratch);
+  const { env, moves, origins, used, foreign, spares } = await supplyPackages(supply, needs, starts, scratch);
   const translate = (path: string): string => {
     const moved = moves.get(path) ?? [...moves].find(([folder]) => isInside(folder, path));
     if (moved) return typeof moved === 'string' ? moved : join(moved[1], relative(moved[0], path));
@@ -66,14 +73,27 @@ export async function prepareSite(staging: Staging, defer: Defer): Promise<Site>
     origins: [...origins, original],
     environments: used,
     foreign,
+    spares,
   };
   writeFileSync(guard.EVALATCH_GUARD, JSON.stringify({ ...places, ...ownPackagesOf(difference) }));
   const moved = withPathsMoved(env, new Map([...moves, [original, root]]));
+  // What an app keeps there from an earlier run is neither side's.
+  const temporary = join(scratch, 'tmp');
+  mkdirSync(temporary);
+  const own = {
+    TMPDIR: temporary,
+    TEMP: temporary,
+    TMP: temporary,
+    [SIDE_VARIABLE]: `side-${basename(scratch).slice(-6).toLowerCase()}`,
+  };
   const commands = needs.setup.map((command) => relocate(command));
   const ready = await setUp(
     { name, commands, cwd: staging.dir, root, prefix: scratch, words: starts.words },
-    { ...withGuards(moved), ...guard, [SIDE_VARIABLE]: `side-${basename(scratch).slice(-6).toLowerCase()}` },
+    { ...withGuards(moved), ...guard, ...own },
   );
+
+  copyInto(checkout, staging.extras);
+  await makeScratchFolders(checkout);
 
   const evidence = { ignored: ignored.map((path) => join(original, path)), words: starts.words };
   const programs = new Programs(difference, evidence, scratch, guard.EVALATCH_ALARM);
@@ -108,8 +128,9 @@ async function supplyPackages(
     const paths = ['node_modules', '.venv', 'venv'].map((name) => join(dir, name)).filter((path) => existsSync(path));
     for (const path of paths) link(path, join(root, relative(original, path)));
   }
-  const origins = installs(setup, 'node') ? [] : await supplyNodePackages(supply);
-  if (installs(setup, 'python')) return { env: supply.env, moves: new Map(), origins, used: [], foreign: [] };
+  const origins = await supplyNodePackages(supply, installs(setup, 'node') ? starts.dir : undefined);
+  if (installs(setup, 'python'))
+    return { env: supply.env, moves: new Map(), origins, used: [], foreign: [], spares: {} };
   const python = await supplyPython(supply, starts, scratch);
   return { ...python, origins: [...origins, ...python.origins] };
 }

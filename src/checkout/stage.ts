@@ -15,6 +15,7 @@ export interface StagePlan {
   /** The config's folder, from the top one. */
   folder: string;
   needs: Needs;
+  extras?: string[];
   /** With all of its files written. */
   checkout(defer: Defer, link?: Linker): Promise<Checkout>;
   /** The files that it is compared with. */
@@ -62,7 +63,7 @@ export class Stage {
   }
 
   async #prepare({ env, inputs }: Workspace): Promise<Site> {
-    const { name, needs, folder } = this.plan;
+    const { name, needs, folder, extras = [] } = this.plan;
     const defer: Defer = (cleanup) => this.#cleanups.unshift(cleanup);
     const [{ prepareSite }, checkout, others, shared] = await Promise.all([
       import('./prepare.ts'),
@@ -72,6 +73,6 @@ export class Stage {
     ]);
     const dir = join(checkout.root, folder);
     const files = Array.from(inputs.files, checkout.translate);
-    return prepareSite({ name, checkout, others, needs, shared, dir, inputs: files, env }, defer);
+    return prepareSite({ name, checkout, others, needs, shared, extras, dir, inputs: files, env }, defer);
   }
 }

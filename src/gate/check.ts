@@ -20,7 +20,7 @@ import { withoutRetired } from './retirement.ts';
 import { openContext } from './sides.ts';
 import { emptyResult, verdictOf } from './summarise.ts';
 import { screenTag } from './tag-baseline.ts';
-import { wayToRestore } from './variables.ts';
+import { doubtsOfBase } from './variables.ts';
 
 /** The gate: is the working tree worse than the target branch? Bad input gives an undecided result with `problems`. */
 export async function check(options: CheckOptions = {}): Promise<GateResult> {
@@ -68,7 +68,7 @@ async function runGate(gate: Gate, options: CheckOptions): Promise<GateResult> {
   const result = { ...(await describe(gate, drawer, decision, gate.subset)), ...settled };
   if (verdictOf(result) !== 'block') {
     const { variables } = gate.sides;
-    if (variables && result.passRate.base === 0) result.problems.push(...wayToRestore(variables));
+    if (variables) result.problems.push(...doubtsOfBase(variables, result));
     if (verdictOf(result) === 'pass' || isBlind(result))
       result.problems.push(...(await probeCopies(gate, drawer, decision)));
     return { ...result, verdict: verdictOf(result) };

@@ -7,6 +7,7 @@ import type { Drawer } from './drawing.ts';
 import type { Gate } from './gate.ts';
 import { attributeFloor } from './limits.ts';
 import type { Planned } from './plan.ts';
+import { repairOfCrash } from './repair.ts';
 import type { GateFinding, GateResult, RuleFinding } from './result.ts';
 import { retirementOutcome } from './retirement.ts';
 import { baselineFindings, isEdited } from './yardstick.ts';
@@ -45,18 +46,21 @@ export async function settle(
   const about = [...cases, ...plan.removedTargets.map(({ label }) => label)];
   const yardstick: RuleFinding = { kind: 'yardstick', about, case: about.length === 1 ? cases[0] : undefined };
   const { retired, findings: unmet } = retirementOutcome(gate, decision);
+  const repair = repairOfCrash(sides, decision);
   const all: GateFinding[] = [
     ...decision.findings
       .filter((finding) => finding.kind !== 'regression' || !excused.has(finding.case ?? ''))
       .flatMap((finding) => attributeFloor(finding, settings)),
     ...(about.length > 0 ? [yardstick] : []),
     ...unmet,
+    ...(repair ?? []),
     ...ruled,
   ];
   const findings = all.map((finding) => ({ ...finding, waiver: waivers.accept(finding) }));
 
   const doubts: Doubt[] = [];
   for (const doubt of decision.doubts) {
+    if (doubt.kind === 'base-crashed' && repair) continue;
     if (doubt.kind !== 'inconclusive') {
       doubts.push(doubt);
       continue;

@@ -4,10 +4,9 @@
  */
 
 import { basename, join } from 'node:path';
-import { lackingIn, sharedFiles } from '../checkout/ignored.ts';
-import { headWithIgnored } from '../checkout/with-ignored.ts';
+import { isSource } from '../checkout/difference.ts';
+import { filesOf, type Lacking, lackingIn } from '../checkout/lacking.ts';
 import { type Decision, looksWorse } from '../decide/decision.ts';
-import { askGit } from '../git/git.ts';
 import { isBuildFolder } from '../git/tree.ts';
 import { trialOn } from '../run/case-versions.ts';
 import type { Sample } from '../run/sampler.ts';
@@ -19,9 +18,12 @@ import { type LocatedProblem, refuse } from '../support/problems.ts';
 import { groupBy } from '../support/values.ts';
 import type { Drawer, Evidence } from './drawing.ts';
 import type { Gate } from './gate.ts';
+import { comparedHead } from './sides.ts';
 import { reportSample } from './summarise.ts';
 
-const MOST_CASES = 5;
+/** More are tried where the app's files name something that the copies lack. */
+const FEWEST_CASES = 5;
+const MOST_CASES = 25;
 /**
  * A flaky case may pass there by luck. If the files make no difference, each run is as likely to stand out as the other,
  * so ten pairs that the one wins before the other wins any have a chance of under 0.1%.
@@ -30,7 +32,9 @@ const WINS_NEEDED = 10;
 const MOST_PAIRS = 18;
 export const MOST_PROBE_SAMPLES = MOST_CASES + 2 * MOST_PAIRS;
 const MOST_NAMED = 5;
-const MOST_SEARCHED = 30;
+
+type Draw = (trial: Trial, name: string) => Promise<Sample>;
+type StandsOut = (sample: Sample, evidence: Evidence) => boolean;
 
 interface Probe {
   evidence: Evidence;
@@ -47,17 +51,21 @@ export async function probeCopies(gate: Gate, drawer: Drawer, decision: Decision
     .map(({ subject }) => drawer.evidenceOf(subject))
     .filter((it) => it.head.length > 0 && it.head.every(({ status }) => status === 'fail' || status === 'crash'));
   if (failing.length === 0) return [];
-  const lacking = await lackingOf(head, failing);
+  const lacking = await lackingIn(head);
+  if (lacking.length === 0) return [];
+  const fix = await adviceOn(head, likeliest(lacking, textOf(failing)));
   // Such a run is undecided anyway.
-  if (isBlind(decision))
-    return lacking.length > 0
-      ? [{ message: 'Both sides ran in clean copies, without what git ignores.', fix: adviceOn(lacking) }]
-      : [];
+  if (isBlind(decision)) return [{ message: 'Both sides ran in clean copies, without what git ignores.', fix }];
 
-  const side = await headWithIgnored(gate.context, change.forkPoint, variables?.head);
-  const draw = (trial: Trial, name: string | number) =>
-    gate.budget.purse.draw(gate.sampler, trial, `probe ${lacking.toSorted()} ${name}`);
-  const tried = await gate.sampler.each(mostTelling(failing), async (evidence) => {
+  const side = await comparedHead(gate.context, variables, await filesOf(lacking, await head.tree()));
+  const slot = `probe ${lacking.map(({ path }) => path)}`;
+  const draw: Draw = (trial, name) => gate.budget.purse.draw(gate.sampler, trial, `${slot} ${name}`);
+  // Another failing answer is no harm, unless the change may be what made the files.
+  const editsSource = change.paths.some(isSource);
+  const standsOut: StandsOut = (sample, evidence) =>
+    sample.grade.status === 'pass' || (editsSource && breaksRepetition(sample, evidence));
+  const chosen = mostTelling(failing).slice(0, lacking.some(({ isNamed }) => isNamed) ? MOST_CASES : FEWEST_CASES);
+  const tried = await gate.sampler.each(chosen, async (evidence) => {
     const trial = await trialWith(side, head, evidence);
     const sample = trial && (await draw(trial, 'first'));
     if (sample?.grade.status === 'error')
@@ -67,10 +75,10 @@ export async function probeCopies(gate: Gate, drawer: Drawer, decision: Decision
       );
     return trial && sample && standsOut(sample, evidence) ? { evidence, trial } : [];
   });
-  const probe = await confirmed(tried.flat(), draw);
+  const probe = await confirmed(tried.flat(), draw, standsOut);
   if (!probe) return [];
   const message = `Case "${probe.trial.testCase.name}" fails in a clean copy of either side, but answers otherwise with the files that git ignores. So the sides lack something that the app needs, and harm might not show.`;
-  return [{ message, fix: adviceOn(lacking) }];
+  return [{ message, fix }];
 }
 
 /** Whether harm could not have shown, for reasons that may lie outside the repository. */
@@ -89,10 +97,15 @@ export async function hintOnBlock(
     .filter(({ state }) => state === 'broken')
     .map(({ subject }) => drawer.evidenceOf(subject));
   const said = textOf(broken);
-  const missed = (await allLacking(head)).filter((path) => said.includes(basename(path)));
-  return missed.length > 0
-    ? [{ message: 'Head ran in a clean copy, and its failures name what git ignores.', fix: adviceOn(missed) }]
+  // Most failures name no file at all, and then nothing is searched.
+  const isSaid = (path: string): boolean => said.includes(basename(path));
+  const missed = (await (await head.tree()).ignored()).some(isSaid)
+    ? (await lackingIn(head)).filter(({ path }) => isSaid(path))
     : [];
+  if (missed.length === 0) return [];
+  return [
+    { message: 'Head ran in a clean copy, and its failures name what git ignores.', fix: await adviceOn(head, missed) },
+  ];
 }
 
 /** Cases that fail alike mostly fail for one reason, so each way of failing gets its turn. Recorded passes go first. */
@@ -102,7 +115,7 @@ function mostTelling(failing: readonly Evidence[]): Evidence[] {
   const ways = [...groupBy(failing, wayOf).values()].sort((a, b) => b.length - a.length);
   const turns = ways.flatMap((alike) => alike.map((evidence, turn) => ({ evidence, turn })));
   turns.sort((a, b) => promise(b.evidence) - promise(a.evidence) || a.turn - b.turn);
-  return turns.slice(0, MOST_CASES).map(({ evidence }) => evidence);
+  return turns.map(({ evidence }) => evidence);
 }
 
 /** A check's own code may be what lacks a file, so it runs there too, unless the change edits it. */
@@ -115,64 +128,46 @@ async function trialWith(side: Side, head: Side, { planned }: Evidence): Promise
   return isUnedited ? prepareTrial(side, target, own, { judge }) : trialOn(side, target, planned.borrowed);
 }
 
-/** It passes, or it is not the one answer that both sides gave. */
-function standsOut(sample: Sample, { base, head }: Evidence): boolean {
+/** It is not the one answer that both sides gave. */
+function breaksRepetition(sample: Sample, { base, head }: Evidence): boolean {
   const { status, answer } = reportSample(sample);
   const answers = new Set([...base, ...head].map((it) => it.answer));
-  return status === 'pass' || (status !== 'error' && answers.size === 1 && !answers.has(answer));
+  return status !== 'error' && answers.size === 1 && !answers.has(answer);
 }
 
 /** A case that stands out without the files too is only flaky, and the next one gets the pairs that are left. */
-async function confirmed(
-  probes: readonly Probe[],
-  draw: (trial: Trial, name: number) => Promise<Sample>,
-): Promise<Probe | undefined> {
+async function confirmed(probes: readonly Probe[], draw: Draw, standsOut: StandsOut): Promise<Probe | undefined> {
   let pair = 0;
   for (const { evidence, trial } of probes) {
     for (let wins = 0; WINS_NEEDED - wins <= MOST_PAIRS - pair; ) {
-      const [withFiles, without] = await Promise.all([trial, evidence.planned.head].map((it) => draw(it, pair)));
+      const [withFiles, without] = await Promise.all([
+        draw(trial, `with ${pair}`),
+        draw(evidence.planned.head, `without ${pair}`),
+      ]);
       pair++;
-      if (!withFiles || !without || standsOut(without, evidence)) break;
+      if (standsOut(without, evidence)) break;
       if (standsOut(withFiles, evidence) && ++wins === WINS_NEEDED) return { evidence, trial };
     }
   }
   return undefined;
 }
 
-/** From the config's folder. */
-async function allLacking({ tree: treeOf, suite: { workspace } }: Side): Promise<string[]> {
-  const tree = await treeOf();
-  const lacking = await lackingIn(tree, await sharedFiles(tree, workspace.dir, workspace.needs?.share ?? []));
-  return lacking.map((path) => relativePath(workspace.dir, join(tree.root, path)));
-}
-
 /** Those that the failures name, else those that the app's files name, else all. */
-async function lackingOf(head: Side, failing: readonly Evidence[]): Promise<string[]> {
-  const all = await allLacking(head);
-  const said = textOf(failing);
-  const inFailures = all.filter((path) => said.includes(basename(path)));
-  if (inFailures.length > 0 || all.length <= 1) return inFailures.length > 0 ? inFailures : all;
-  const names = all.slice(0, MOST_SEARCHED).flatMap((path) => ['-e', basename(path)]);
-  const found = await askGit((await head.tree()).root, [
-    'grep',
-    '-IFhow',
-    ...names,
-    '--',
-    ':!*.gitignore',
-    ':!*.dockerignore',
-    ':!*.md',
-  ]);
-  const inFiles = all.filter((path) => found?.split('\n').includes(basename(path)));
-  return inFiles.length > 0 ? inFiles : all;
+function likeliest(lacking: Lacking[], said: string): Lacking[] {
+  const candidates = [
+    lacking.filter(({ path }) => said.includes(basename(path))),
+    lacking.filter(({ isNamed }) => isNamed),
+  ];
+  return candidates.find(({ length }) => length > 0) ?? lacking;
 }
 
 function textOf(cases: readonly Evidence[]): string {
   return cases.flatMap(({ head }) => head.slice(0, 1).flatMap(({ answer, reason }) => [answer, reason])).join('\n');
 }
 
-function adviceOn(lacking: readonly string[]): string {
-  const named = lacking.slice(0, MOST_NAMED);
-  const example = named.some(isBuildFolder) ? 'npm run build' : 'COMMAND';
-  const [what, paths] = named.length > 0 ? [named.join(', '), named.join(', ')] : ['what the app needs', 'PATH'];
-  return `If you build ${what} from the repository, give the provider a "setup" that does so: "setup: ${example}". If it is the same for both sides, give it "share: [${paths}]". If it is only stale, delete it.`;
+async function adviceOn({ tree, suite }: Side, lacking: readonly Lacking[]): Promise<string> {
+  const { root } = await tree();
+  const named = lacking.slice(0, MOST_NAMED).map(({ path }) => relativePath(suite.workspace.dir, join(root, path)));
+  const [paths, example] = [named.join(', '), named.some(isBuildFolder) ? 'npm run build' : 'COMMAND'];
+  return `If you build ${paths} from the repository, give the provider a "setup" that does so: "setup: ${example}". If it is the same for both sides, give it "share: [${paths}]". If it is only stale, delete it.`;
 }

@@ -1,11 +1,13 @@
-/** A suite that does not load on the target branch has no rules to give, yet its repair must be able to merge. */
+/** A suite that does not load or run on the target branch gives nothing to compare with, yet its repair must merge. */
 
 import { resolve } from 'node:path';
+import type { Decision } from '../decide/decision.ts';
 import { askGit } from '../git/git.ts';
 import { fetchCommit, isShallow, parentsOf } from '../git/history.ts';
 import type { Side } from '../run/side.ts';
 import { isInside, relativePath } from '../support/paths.ts';
 import { InputError, type Problem } from '../support/problems.ts';
+import type { RuleFinding } from './result.ts';
 import type { Sides } from './sides.ts';
 
 const MOST_COMMITS_TRIED = 10;
@@ -47,4 +49,18 @@ export async function sidesBeforeFault(
     }
   }
   return undefined;
+}
+
+/**
+ * The findings where head mends an app that crashes on every case of base, and `undefined` where it does not.
+ * A case that head fails may have been lost on the way, unless the baseline shows that it never passed.
+ */
+export function repairOfCrash({ names: { base } }: Sides, { doubts, cases }: Decision): RuleFinding[] | undefined {
+  const compared = cases.filter(({ subject, state }) => subject.isChecked && state !== 'skipped');
+  const isMended = compared.some(({ head }) => head.passes > 0);
+  if (!doubts.some(({ kind }) => kind === 'base-crashed') || !isMended) return undefined;
+  const mayBeLost = compared.some(
+    ({ head, subject }) => head.passes === 0 && (subject.record ?? subject.frozen)?.passes !== 0,
+  );
+  return mayBeLost ? [{ kind: 'broken-base', about: [`${base.name} ${base.commit?.slice(0, 7) ?? ''}`.trim()] }] : [];
 }

@@ -32,7 +32,7 @@ export interface RuleFinding {
    * `baseline-lowered`: the change lowers or removes the baseline without a signed reason.
    * `uncalibrated-judge`: the change puts in a judge that has no passing calibration record.
    * `leak`: the change lets a prompt show the input or the reference answer of these cases.
-   * `broken-base`: the suite does not load on the target branch, so an earlier commit stood in for it.
+   * `broken-base`: the suite does not load on the target branch, or its app crashes on every case there.
    * `retired-model`: these models are switched off, and nothing on record can stand in for their answers.
    */
   kind: 'yardstick' | 'baseline-lowered' | 'uncalibrated-judge' | 'leak' | 'broken-base' | 'retired-model';

@@ -19,7 +19,7 @@ import { ignoringErrors } from '../support/values.ts';
 import type { CheckOptions } from './options.ts';
 import { faultsIn, sidesBeforeFault } from './repair.ts';
 import type { SideName } from './result.ts';
-import { setsVariables, type Variables, variablesOf } from './variables.ts';
+import { type Variables, variablesOf } from './variables.ts';
 
 export interface Sides {
   head: Side;
@@ -51,12 +51,13 @@ export async function openContext(options: CheckOptions, defer: Defer): Promise<
   return { ...context, head: await (options.basePrompt ? loadHead(options, defer) : comparedHead(context)) };
 }
 
-function comparedHead(
+export function comparedHead(
   { options, defer, targetBranch }: Omit<GateContext, 'head'>,
   variables?: Variables,
+  extras?: string[],
 ): Promise<Side> {
   const baseCommit = async ({ root }: { root: string }) => (await targetBranch(root)).forkPoint;
-  return headInCopy({ options, defer, baseCommit, variables: variables?.head });
+  return headInCopy({ options, defer, baseCommit, variables: variables?.head, extras });
 }
 
 export function loadSides(context: GateContext, options: CheckOptions): Promise<Sides> | Sides {
@@ -121,7 +122,7 @@ async function sidesAgainst(finding: Promise<BaseCommit>, context: GateContext, 
     context.head.hasUncommittedEdits(),
   ]);
   const paths = changedPaths(await tree.snapshotAt(forkPoint), files);
-  const variables = await variablesOf(context.head, forkPoint, paths.filter(setsVariables));
+  const variables = await variablesOf(context.head, forkPoint, paths);
   if (variables) context.head = await comparedHead(context, variables);
   const { head } = context;
   const names = {

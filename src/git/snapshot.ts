@@ -12,9 +12,10 @@ export const SUBMODULE_MODE = '160000';
 const EXECUTABLE_MODE = '100755';
 
 /** What tools and apps leave lying about. */
-export const LITTER = [
-  ...['__pycache__', '*.egg-info', '.pytest_cache', '.mypy_cache', '.ruff_cache', '.coverage', '.evalatch'],
-  ...['**/logs/*.jsonl', '*.log', '*.log.[0-9]*', 'nohup.out', '*.pid', '*.tmp', '*.swp', '*~', '.DS_Store'],
+const LITTER = [
+  ...['__pycache__', '*.egg-info', '.coverage', '.evalatch', '*.pid', '*.tmp', '*.swp', '*~', '.DS_Store'],
+  ...['.*cache', '.langchain.db', ...['db', 'sqlite*', 'pkl'].map((extension) => `*cache.${extension}`)],
+  ...['**/logs/*.jsonl', '*.log', '*.log.[0-9]*', 'nohup.out'],
 ];
 /** Unless git tracks them, these count as ignored, whether or not the repository says so. */
 const NEVER_SOURCE = ['node_modules', '.venv', 'venv', '.env', ...LITTER];
@@ -121,6 +122,10 @@ export function changedPaths(before: Snapshot, after: Snapshot): string[] {
 
 export function isRepository(dir: string): boolean {
   return existsSync(join(dir, '.git'));
+}
+
+export function isLog(path: string): boolean {
+  return /(^|\/)(logs?|nohup\.out|[^/]*\.log(\.\d+)?)(\/|$)/.test(path);
 }
 
 /** Of a value in a snapshot. */

@@ -16,7 +16,7 @@ export type NoteFailure = (outcome: 'failures' | 'blind') => Promise<void>;
 
 /** They differ between jobs or terminals, and say nothing of the app. */
 const INCIDENTAL =
-  /^(_|[a-z]|(GITHUB|GH|RUNNER|ACTIONS|INPUT|CI|GITLAB|FF|KUBERNETES|BUILD|JENKINS|CIRCLE|BUILDKITE|XDG|SSH|LC|VSCODE|ITERM|TMUX|EVALATCH|PROMPTFOO)(_|$)|Image|(OLD)?PWD$|INIT_CWD$|SHLVL$|HOSTNAME$|HOME$|TE?MP(DIR)?$|PATH$|TERM|COLOR|COLUMNS$|LINES$|JOURNAL_STREAM$|WINDOWID$)|_(P?ID|SESSION|SOCK)$/;
+  /^(_|[a-z]|(GITHUB|GH|RUNNER|ACTIONS|INPUT|CI|GITLAB|FF|KUBERNETES|BUILD|JENKINS|CIRCLE|BUILDKITE|XDG|SSH|LC|VSCODE|ITERM|TMUX|EVALATCH(?!_BASE_)|PROMPTFOO)(_|$)|Image|(OLD)?PWD$|INIT_CWD$|SHLVL$|HOSTNAME$|HOME$|TE?MP(DIR)?$|PATH$|TERM|COLOR|COLUMNS$|LINES$|JOURNAL_STREAM$|WINDOWID$)|_(P?ID|SESSION|SOCK)$/;
 const INSTALL_RECORDS = ['.package-lock.json', '.pnpm/lock.yaml', '.yarn-integrity'];
 
 /** Sets the sampler's attempt. */

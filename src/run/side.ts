@@ -47,8 +47,8 @@ export class Side {
   }
 
   /** The files that the app may depend on, with their hashes: all but our own, unless `dependsOn` narrows
-   * them. It can't leave out those that choose the packages. */
-  async filesOf({ dependsOn, id }: Provider): Promise<[path: string, hash: string][]> {
+   * them. It can't leave out those that choose the packages, or that `setup` names. */
+  async filesOf({ dependsOn, id, setup = '' }: Provider): Promise<[path: string, hash: string][]> {
     const { root, snapshot } = await this.tree();
     const isOurs = this.ownFiles(root);
     const files = [...(await snapshot())].filter(([path]) => !isOurs(path));
@@ -70,7 +70,12 @@ export class Side {
     const folders = [this.suite.workspace.dir, ...dependsOn.map((glob) => join(this.suite.workspace.dir, glob))];
     const choosesPackages = (path: string): boolean =>
       isManifest(path) && folders.some((folder) => isInside(join(root, projectOf(path)), folder));
-    return files.filter(([path]) => choosesPackages(path) || matchers.some((matches) => matches(path)));
+    const inSetup = new Set(
+      setup.split(/[\s;&|"'<>=]+/).map((word) => relativePath(root, join(this.suite.workspace.dir, word))),
+    );
+    return files.filter(
+      ([path]) => choosesPackages(path) || inSetup.has(path) || matchers.some((matches) => matches(path)),
+    );
   }
 
   /** The files that the suite reads although git does not track them, so that no other commit has its own version. */

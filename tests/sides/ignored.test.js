@@ -38,6 +38,22 @@ describe('an index that git ignores', () => {
     await expectVerdict(repo, 'undecided');
   });
 
+  it('is missed also behind other known failures whose answers all differ', async () => {
+    const expression = "n === 1 ? 'right' : n < 9 ? 'No: ' + 'x'.repeat(n) : read('index/' + n) + 'y'.repeat(n)";
+    const repo = appProject(
+      APP,
+      { 'app.mjs': answering(expression), 'index/10': 'right' },
+      { cases: 10, ignored: 'index' },
+    );
+    await expectVerdict(repo.commit().write({ 'README.md': 'New' }), 'undecided');
+  });
+
+  it('is built again where the script that "setup" names changes, whatever "dependsOn" says', async () => {
+    const provider = { id: APP, setup: 'sh ./ingest.sh', dependsOn: 'app.mjs' };
+    const repo = indexed("read('index/' + n)").commit({ 'evalatch.yaml': configOf(provider) });
+    await expectVerdict(repo.write({ 'ingest.sh': ingest('1 2 3') }), 'block', ['--base', 'HEAD']);
+  });
+
   it('is missed where only a check reads it', async () => {
     const check = { type: 'python', value: "output == open('word.txt').read()" };
     const cases = quizCases(4, (n) => (n === 4 ? { assert: [check] } : {}));
@@ -102,6 +118,31 @@ describe('each side runs its own code', () => {
     expect((await repo.run(['eval'])).code).toBe(0);
     const { code, stdout } = await repo.write({ 'app.mjs': caching('wrong'), 'notes.txt': 'x' }).run(['check']);
     expect([code, stdout]).toEqual([100, expect.stringContaining('app.mjs:4 broke')]);
+  });
+
+  it.each([
+    ['a folder that nobody told git to ignore', "'.cache'"],
+    ['the temporary folder', "(await import('node:os')).tmpdir()"],
+  ])('where the app caches its answers in %s', async (_, folder) => {
+    const caching = (word) =>
+      answering(
+        "read(dir + '/word')",
+        `const dir = ${folder};\nfs.mkdirSync(dir, { recursive: true });\nif (!fs.existsSync(dir + '/word')) fs.writeFileSync(dir + '/word', '${word}');`,
+      );
+    const repo = appProject(APP, { 'app.mjs': caching('right') }, { env: { TMPDIR: project().dir } }).commit();
+    expect((await repo.run(['eval'])).code).toBe(0);
+    await expectVerdict(repo.write({ 'app.mjs': caching('wrong') }), 'block');
+  });
+
+  it('where "setup" generates code inside a package, and leaves the user’s package alone', async () => {
+    const files = {
+      'app.mjs': answering("read('node_modules/client/word')"),
+      word: 'right',
+      'node_modules/client/word': 'mine',
+    };
+    const repo = appProject({ id: APP, setup: 'cat word > node_modules/client/word' }, files).commit();
+    await expectVerdict(repo.write({ word: 'wrong' }), 'block');
+    expect(repo.read('node_modules/client/word')).toBe('mine');
   });
 
   it('where the working tree has an old build', async () => {
@@ -220,6 +261,21 @@ describe('the user’s own files', () => {
     expect(repo.read('dev.db')).toBe('my rows');
   });
 
+  it('are untouched by the probe, also where git tracks them or a large cache lies about', async () => {
+    const cache = Object.fromEntries(Array.from({ length: 2001 }, (_, index) => [`.next/${index}`, '']));
+    const source = answering(
+      "n < 4 ? 'right' : 'no'",
+      "for (const name of ['dev.db', 'shop.db']) fs.writeFileSync(name, 'seed');",
+    );
+    const repo = appProject(
+      APP,
+      { 'app.mjs': source, 'shop.db': 'seed', ...cache },
+      { ignored: 'dev.db\n.next' },
+    ).commit();
+    await expectVerdict(repo.write({ 'dev.db': 'my rows', 'shop.db': 'my rows' }), 'pass');
+    expect([repo.read('dev.db'), repo.read('shop.db')]).toEqual(['my rows', 'my rows']);
+  });
+
   it('are untouched by a Python app that writes by an absolute path', async () => {
     const repo = appProject('file://app.py', { 'dev.db': 'my rows' }, { ignored: 'dev.db' });
     repo.commit({
@@ -282,6 +338,28 @@ describe('a harmless change passes with no config', () => {
     expect([repo.read('logs/app.log'), readdirSync(repo.path('logs'))]).toEqual(['old', ['app.log']]);
   });
 
+  it.each([
+    ['a fresh clone', {}],
+    ['a working tree with an old build', { 'dist/word': 'old' }],
+  ])('with "setup" and a known failure, in %s', async (_, built) => {
+    const files = { 'app.mjs': answering("n < 4 ? 'right' : read('dist/word')"), ...built };
+    const repo = appProject({ id: APP, setup: 'mkdir dist && echo no > dist/word' }, files, {
+      ignored: 'dist',
+    }).commit();
+    await expectVerdict(repo.write({ 'other.js': 'New' }), 'pass');
+  });
+
+  it.each([
+    ['writes to an ignored folder that it does not make', "(fs.appendFileSync('logs/app.log', 'x'), 'right')"],
+    ['asks git for its version', "String(child.execSync('git describe --tags')).replace('v1', 'right')"],
+  ])('where the app %s', async (_, expression) => {
+    const files = { 'app.mjs': answering(expression, "import child from 'node:child_process';"), 'logs/app.log': '' };
+    const repo = appProject(APP, files, { ignored: 'logs' }).commit();
+    repo.git('tag', 'v1');
+    const { result } = await expectVerdict(repo.write({ 'README.md': 'New' }), 'pass');
+    expect(result.passRate).toEqual({ base: 1, head: 1 });
+  });
+
   it('where a flaky case failed on both sides and then passes', async () => {
     const counts = project();
     const count = `(fs.appendFileSync('${counts.path('calls')}', 'x'), read('${counts.path('calls')}').length)`;
@@ -290,7 +368,11 @@ describe('a harmless change passes with no config', () => {
         `n < 4 || (${count} > 2 && read('${counts.path('calls')}').length % 3 < 2) ? 'right' : 'no'`,
       ),
     });
-    await expectVerdict(repo.commit().write({ 'README.md': 'New' }), 'pass', ['-j', '1']);
+    await expectVerdict(
+      repo.commit({ '.gitignore': 'notes' }).write({ 'README.md': 'New', 'notes/a': 'mine' }),
+      'pass',
+      ['-j', '1'],
+    );
   });
 
   it.each(['check', 'eval'])(
@@ -306,4 +388,23 @@ describe('a harmless change passes with no config', () => {
       expect([again.code, again.stdout]).toEqual([0, expect.stringMatching(/\b0 calls/)]);
     },
   );
+});
+
+describe('the repair of an app that crashes on the target branch', () => {
+  const crashing = () => appProject(APP, { 'app.mjs': answering('missing') }).commit();
+
+  it('passes where it passes every case', async () => {
+    await expectVerdict(crashing().write({ 'app.mjs': answering("'right'") }), 'pass');
+  });
+
+  it('needs a waiver where it fails one, which may have passed before the crash', async () => {
+    const repo = crashing().write({ 'app.mjs': answering("n < 4 ? 'right' : 'no'") });
+    expect((await expectVerdict(repo, 'block')).result.findings).toMatchObject([{ kind: 'broken-base' }]);
+    expect((await repo.run(['waive', '--reason', 'Case 4 never passed'])).code).toBe(0);
+    await expectVerdict(repo, 'pass');
+  });
+
+  it('is undecided where it passes none', async () => {
+    await expectVerdict(crashing().write({ 'app.mjs': answering("'no'") }), 'undecided');
+  });
 });

@@ -127,6 +127,17 @@ describe('an upgrade of a Node package', () => {
     );
   });
 
+  it('is blocked where "setup" installs only the packages of the suite’s own folder', async () => {
+    const provider = { id: 'file://../app.mjs', setup: 'npm install' };
+    const suite = {
+      'evals/evalatch.yaml': configOf(provider, { tests: 'file://../cases.yaml' }),
+      'evals/package.json': {},
+      'evals/package-lock.json': {},
+    };
+    const { result } = await expectVerdict(await upgradedByNpm('2.0.0', suite), 'block', [], { cwd: 'evals' });
+    expect(result.passRate.base).toBe(1);
+  });
+
   it('is blamed on its line, with no further install', async () => {
     const repo = (await upgradedByNpm('2.0.0')).commit({
       'notes.txt': 'New',
@@ -148,10 +159,10 @@ describe('an upgrade of a Node package', () => {
     await expectVerdict(repo, 'pass');
   });
 
-  it('is not what a new script or another project’s upgrade is', async () => {
+  it('is not what a new script, a release or another project’s upgrade is', async () => {
     const repo = await nodeProject({ 'site/package.json': { dependencies: { a: '1' } }, 'site/package-lock.json': {} });
-    await run(repo, 'npm install words@1.0.0');
-    await run(repo.commit(), 'npm pkg set scripts.lint=true');
+    await run(repo, 'npm pkg set name=shop version=1.0.0 && npm install words@1.0.0');
+    await run(repo.commit(), 'npm pkg set scripts.lint=true && npm version --no-git-tag-version 2.0.0');
     await expectVerdict(
       repo.write({ 'site/package.json': { dependencies: { a: '2' } }, 'site/package-lock.json': { a: 2 } }),
       'pass',
@@ -205,7 +216,7 @@ describe('an upgrade of a Python package', () => {
     const manifest = '[tool.poetry]\npackage-mode = false\n[tool.poetry.dependencies]\npython = ">=3.9"\n';
     const repo = pythonProject(provider, { ...COMMAND, 'pyproject.toml': manifest });
     Object.assign(repo.env, { POETRY_VIRTUALENVS_IN_PROJECT: isInProject, POETRY_CONFIG_DIR: repo.store.dir });
-    const add = (version) => run(repo, `poetry add -q ${repo.store.dir}/words-${version}-*.whl`);
+    const add = (version) => run(repo, `poetry add -q --group evals ${repo.store.dir}/words-${version}-*.whl`);
     // Each call of the command starts poetry, which is slow.
     if (isInProject === 'true') return expectUpgradesJudged(repo, add);
     await add('1.0.0');
@@ -233,6 +244,21 @@ describe('an upgrade of a Python package', () => {
     expect(installsOf(repo)).toEqual([]);
     await withPip(repo, '.venv/bin')('2.0.0');
     await expectVerdict(repo, 'block', [], { cwd: 'evals' });
+  });
+
+  it('is blocked where the app also needs a package that the job installs by hand', async () => {
+    const repo = pythonProject('file://app.py', { 'app.py': `import by_hand\n${PYTHON_APP['app.py']}` });
+    await run(repo, 'python3 -m venv .venv');
+    const site = (await run(repo, 'echo .venv/lib/*/site-packages')).trim();
+    const info = `${site}/by_hand-1.dist-info`;
+    repo.write({
+      [`${site}/by_hand.py`]: '',
+      [`${info}/METADATA`]: 'Name: by-hand\nVersion: 1\n',
+      [`${info}/RECORD`]: 'by_hand.py,,\n',
+    });
+    await withPip(repo, '.venv/bin')('1.0.0');
+    await withPip(repo.commit(), '.venv/bin')('2.0.0');
+    expect((await expectVerdict(repo, 'block')).result.passRate).toEqual({ base: 1, head: 0.5 });
   });
 
   it('is undecided where no installer is known, until "setup" installs', async () => {

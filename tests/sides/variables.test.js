@@ -13,6 +13,12 @@ const FILES = {
   '.gitlab-ci.yml': (model) => ({
     '.gitlab-ci.yml': `variables:\n  MODEL: { value: ${model} }\ngate:\n  script: !reference [.a, b]\n`,
   }),
+  'a matrix': (model) => ({
+    [WORKFLOW]: {
+      jobs: { gate: { strategy: { matrix: { model: [model] } }, env: { MODEL: `$\{{ matrix.model }}` } } },
+    },
+  }),
+  'another variable': (model) => ({ '.gitlab-ci.yml': { variables: { USUAL: model, MODEL: '$USUAL' } } }),
   '.env.example': (model) => ({ '.env.example': `OPENAI_API_KEY=your-key\nMODEL=${model}\n` }),
 };
 const reading = (expression) => ({ 'app.mjs': answering(expression) });
@@ -50,6 +56,25 @@ describe('a model that the change swaps in a variable', () => {
     await expectVerdict(repo.write({ '.env.example': 'WORD=wrong\n', '.env': 'WORD=wrong\n' }), 'block');
   });
 
+  it('is compared where the change also renames the template, in another folder than the suite', async () => {
+    const files = { 'run.sh': '. api/.env; echo "$WORD"', 'api/.env.sample': 'WORD=right\n' };
+    const repo = appProject('exec: sh run.sh', files).commit();
+    await expectVerdict(
+      repo.write({ 'api/.env.sample': null, 'api/.env.example': 'WORD=wrong\n', 'api/.env': 'WORD=wrong\n' }),
+      'block',
+    );
+  });
+
+  it('is undecided where the change renames a key, so that base fails for want of it', async () => {
+    const app = (name, most) => ({
+      ...reading(`process.env.${name} && n <= ${most} ? 'right' : 'Sorry.'`),
+      '.env.example': `${name}=\n`,
+    });
+    const repo = appProject('file://app.mjs', app('OLD_KEY', 4), { env: { NEW_KEY: 'key-of-the-shop' } }).commit();
+    expect((await expectVerdict(repo.write(app('NEW_KEY', 2)), 'undecided')).output).toContain('EVALATCH_BASE_OLD_KEY');
+    await expectVerdict(repo, 'block', [], { env: { EVALATCH_BASE_OLD_KEY: 'key-of-the-shop' } });
+  });
+
   it('is compared where the change adds the variable', async () => {
     const repo = appProject(APP, { ...reading("process.env.WORD ?? 'right'"), ...workflow({}) }).commit();
     await expectVerdict(repo.write(workflow({ WORD: 'wrong' })), 'block', [], { env: { WORD: 'wrong' } });
@@ -70,6 +95,12 @@ describe('a model that the change swaps in a variable', () => {
 });
 
 describe('an edit to the variables is no change', () => {
+  it('where a template gains one that base’s config can’t do without', async () => {
+    const files = { '.env.example': 'A=1\n', '.gitignore': '.env', '.env': 'MODEL=good\n' };
+    const { repo } = await quiz({ config: { providers: ['openai:chat:{{env.MODEL}}'] }, files });
+    await expectVerdict(repo.write({ '.env.example': 'A=1\nMODEL=good\n' }), 'pass');
+  });
+
   it('where the suite does not read them', async () => {
     const { repo, model } = await quiz({ files: workflow({ NODE_VERSION: 20 }) });
     await expectVerdict(repo.write(workflow({ NODE_VERSION: 22 })), 'pass', [], { env: { NODE_VERSION: '22' } });

@@ -109,6 +109,8 @@ class CheckoutFinder:
         # Only those after this one: a finder that was put before it may ask the rest in the same way.
         finders = [finder for finder in sys.meta_path[sys.meta_path.index(cls) + 1 :] if hasattr(finder, "find_spec")]
         spec = next(filter(None, (finder.find_spec(name, path, target) for finder in finders)), None)
+        if not spec and path is None and name in SIDE["spares"]:
+            return importlib.machinery.PathFinder.find_spec(name, [SIDE["spares"][name]])
         if not spec or not spec.has_location:
             return spec
         origin = own_version(spec)

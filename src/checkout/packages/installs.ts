@@ -11,6 +11,7 @@ import { fingerprint, ignoringErrors } from '../../support/values.ts';
 import { type Environment, UserCode } from '../../workers/user-code.ts';
 import { type Checkout, placeUnder } from '../checkout.ts';
 import { link } from '../files.ts';
+import { giveRepository } from '../repository.ts';
 
 /** A copy of a side's files with packages installed in it, as the working tree has. */
 export interface Install {
@@ -60,6 +61,7 @@ export async function obtainInstall(
   const place = { dir, root: placeUnder(join(dir, 'files'), original) };
   try {
     await furnish(place.root, checkout, recipe.untracked);
+    await giveRepository(place.root, checkout);
     await recipe.install(place, ([command = '', ...args], folder, more) => {
       const cwd = join(place.root, folder);
       const shell = new UserCode(cwd, async () => ({ env: { ...env, CI: 'true', ...more } }));
@@ -90,7 +92,7 @@ async function furnish(root: string, checkout: Checkout, untracked: readonly str
     recursive: true,
     verbatimSymlinks: true,
     mode: fs.constants.COPYFILE_FICLONE,
-    filter: (path) => !path.endsWith('node_modules') && isTracked(path),
+    filter: (path) => !/[\\/](node_modules|\.git)$/.test(path) && isTracked(path),
   });
   const isLacking = (path: string): boolean =>
     !/(^|\/)node_modules(\/|$)/.test(path) &&

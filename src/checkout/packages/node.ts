@@ -3,9 +3,9 @@
 import * as fs from 'node:fs';
 import { basename, dirname, join, posix, relative, sep } from 'node:path';
 import { CallError } from '../../net/call-error.ts';
-import { isInside } from '../../support/paths.ts';
+import { isInside, relativePath } from '../../support/paths.ts';
 import { groupBy, ignoringErrors, parseJson } from '../../support/values.ts';
-import { bytesOf, isThere, link, named } from '../files.ts';
+import { bytesOf, copyFolder, isThere, link, named } from '../files.ts';
 import { type Recipe, withFallback } from './installs.ts';
 import { isManifest, NODE_LOCKS, projectOf } from './manifests.ts';
 import { type Pin, pinsIn, versionsOf } from './pins.ts';
@@ -14,25 +14,37 @@ import { forkOf, installOwn, isOwn, type Supply, touchesPackages } from './suppl
 
 const CACHES = /^\.(cache|tmp|vite.*)$/;
 
-/** Returns the folders besides the working tree that packages came from. */
-export async function supplyNodePackages(supply: Supply): Promise<string[]> {
+/**
+ * Returns the folders besides the working tree that packages came from.
+ * `installsAt` is the folder of the working tree where `setup` installs packages itself.
+ */
+export async function supplyNodePackages(supply: Supply, installsAt?: string): Promise<string[]> {
   const { original, root, ignored } = supply.checkout;
   const holders = named(await ignored(), 'node_modules').map((path) => posix.dirname(path));
   if (holders.length === 0) return [];
-  const manifests = touchesPackages(supply, 'node') ? supply.paths.filter((path) => isManifest(path, 'node')) : [];
+  const manifests =
+    installsAt || touchesPackages(supply, 'node') ? supply.paths.filter((path) => isManifest(path, 'node')) : [];
   const projectAround = projectFinder(manifests);
   const byProject = groupBy(manifests, (path) => projectAround(projectOf(path)));
   const origins: string[] = [];
+  function give(origin: string, holder: string): void {
+    const [source, copy] = [join(origin, holder, 'node_modules'), join(root, holder, 'node_modules')];
+    if (!fs.existsSync(source) || isThere(copy)) return;
+    // A setup command may write into a package, as `prisma generate` does.
+    if (supply.hasSetup) copyFolder(source, copy);
+    else mirror(origin, root, holder);
+  }
   for (const [folder, inProject] of groupBy(holders, projectAround)) {
+    if (installsAt && folder === projectAround(relativePath(original, installsAt) || '.')) continue;
     const fork = forkOf(supply, byProject.get(folder) ?? []);
     const installed = () => versionsOf(inProject.flatMap((it) => installedIn(join(original, it, 'node_modules'))));
     if (!fork || isOwn(installed(), fork)) {
-      for (const holder of inProject) mirror(original, root, holder);
+      for (const holder of inProject) give(original, holder);
     } else if (has(fork.own, folder, 'package.json')) {
       const install = await installOwn(supply, fork, recipeFor(fork.own, folder));
       if (!install) continue;
       origins.push(install.root);
-      for (const path of named(fork.own.files.keys(), 'package.json')) mirror(install.root, root, dirname(path));
+      for (const path of named(fork.own.files.keys(), 'package.json')) give(install.root, dirname(path));
     }
   }
   return origins;
@@ -81,13 +93,9 @@ function installedIn(folder: string): Pin[] {
   });
 }
 
-/**
- * Links each package by itself, so that those of the repository's own workspace can lead into the checkout,
- * and an installer that `setup` runs replaces links rather than the packages behind them.
- */
+/** Links each package by itself, so that those of the repository's own workspace can lead into the checkout. */
 function mirror(origin: string, root: string, holder: string): void {
   const [source, copy] = [join(origin, holder, 'node_modules'), join(root, holder, 'node_modules')];
-  if (!fs.existsSync(source) || isThere(copy)) return;
   const copied = ownPackagesCopiedInto(origin, holder);
   const linkAll = (scope: string): void => {
     fs.mkdirSync(join(copy, scope), { recursive: true });

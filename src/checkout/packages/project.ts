@@ -62,6 +62,9 @@ function decisive(path: string, written: string): string {
       .replace(/(^|\s)#.*/gm, '')
       .replace(/\s+/g, ' ')
       .trim();
+  // The project's own version changes with every release.
+  if (name === 'package-lock.json')
+    return text.replace(/^ {2}"version": .*|(?<=^ {4}"": \{\n(.*\n)?) {6}"version": .*/gm, '');
   const manifest = name === 'package.json' && parseJson(text);
   if (!isFields(manifest)) return text;
   const chosen = Object.entries(manifest).filter(([key]) => NPM_KEYS.test(key));

@@ -15,6 +15,8 @@ export interface PythonEnvironment {
   executable: string;
   version: string;
   packages: Versions;
+  /** For each package, its top-level modules and the folder that holds them. */
+  modules: Record<string, { names: string[]; folder: string }>;
   /** The repository's own projects that are installed in it, by their folders from the top one. */
   local: Map<string, { extras: string[] }>;
 }
@@ -34,13 +36,32 @@ export function feeds(path: string, text: string, { packages, local }: PythonEnv
   const isMain = !REQUIREMENTS.test(path) || posix.basename(path) === 'requirements.txt';
   if (!REQUIREMENTS.test(path) && local.has(projectOf(path))) return true;
   if (isAround && isMain) {
-    const words = [...(text.match(/[A-Za-z][\w.-]*/g) ?? []), ...pins.map(([name]) => name)];
-    return words.map((word) => pythonPin([word, ''])[0]).some((name) => packages.has(name) && !TOOLS.has(name));
+    return [...namesIn(text), ...pins.map(([name]) => name)].some((name) => packages.has(name) && !TOOLS.has(name));
   }
   if (pins.length > 0)
     return pins.filter(([name, version]) => packages.get(name)?.has(version)).length > pins.length / 2;
   const names = REQUIREMENTS.test(path) ? (text.match(/^[A-Za-z][\w.-]*/gm) ?? []) : [];
   return names.length > 0 && names.every((name) => packages.has(pythonPin([name, ''])[0]));
+}
+
+/**
+ * A job may install packages that no manifest lists. A side with an environment of its own still finds those,
+ * unless the change is what brought or moved them. Gives the folder of each module.
+ */
+export function sparesOf(
+  { modules }: PythonEnvironment,
+  { own, other }: Record<'own' | 'other', Project>,
+): Record<string, string> {
+  const [ours, theirs] = [own, other].map(({ files }) => namesIn([...files.values()].join('\n')));
+  const pinned = ({ pins }: Project, name: string): string => [...(pins.get(name) ?? [])].join();
+  const isUntouched = (name: string): boolean =>
+    ours?.has(name) === theirs?.has(name) && pinned(own, name) === pinned(other, name);
+  const spares = Object.entries(modules).filter(([name]) => isUntouched(name));
+  return Object.fromEntries(spares.flatMap(([, { names, folder }]) => names.map((name) => [name, folder])));
+}
+
+function namesIn(text: string): Set<string> {
+  return new Set(Array.from(new Set(text.match(/[A-Za-z][\w.-]*/g)), (word) => pythonPin([word, ''])[0]));
 }
 
 /** `sources` are the manifests that feed the environment, the farthest from the app first. */
@@ -98,7 +119,11 @@ export function recipeFor(
         if (locked) {
           const itself = local.has(locked) ? [] : ['--no-root'];
           const chosen = extras(locked).length > 0 ? ['--all-extras'] : [];
-          await run(['poetry', 'install', '--no-interaction', ...itself, ...chosen], locked, env);
+          const install = ['poetry', 'install', '--no-interaction', ...itself, ...chosen];
+          await withFallback(
+            () => run([...install, '--all-groups'], locked, env),
+            () => run(install, locked, env),
+          );
         }
       }
       const pip = isUvs

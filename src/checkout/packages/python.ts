@@ -12,7 +12,7 @@ import { link } from '../files.ts';
 import { layerOver } from './layer.ts';
 import { isManifest, isPythonEnvironment, projectOf } from './manifests.ts';
 import { type Pin, pythonPin, versionsOf } from './pins.ts';
-import { feeds, type PythonEnvironment, recipeFor, VENV } from './python-recipe.ts';
+import { feeds, type PythonEnvironment, recipeFor, sparesOf, VENV } from './python-recipe.ts';
 import { forkOf, installOwn, isOwn, type Supply, touchesPackages } from './supply.ts';
 
 /** How the suite starts its code, in the working tree's paths. */
@@ -33,6 +33,8 @@ export interface PythonSupplied {
   /** The environments that the side runs on, and those that hold another side's packages. */
   used: string[];
   foreign: string[];
+  /** Where to find the modules that the side's own environment lacks. */
+  spares: Record<string, string>;
 }
 
 const ASKING_TIMEOUT_MS = 60_000;
@@ -52,6 +54,7 @@ export async function supplyPython(supply: Supply, starts: Starts, scratch: stri
     origins: [],
     used: [],
     foreign: [],
+    spares: {},
   };
 
   function place(prefix: string, source: string): string {
@@ -80,6 +83,7 @@ export async function supplyPython(supply: Supply, starts: Starts, scratch: stri
     supplied.foreign.push(found.prefix);
     if (!own) continue;
     supplied.origins.push(own.root);
+    Object.assign(supplied.spares, own.spares);
     const placed = place(prefix, join(own.dir, VENV));
     if (isAbsolute(interpreter)) supplied.moves.set(interpreter, join(placed, PYTHON_IN_VENV));
     else supplied.env = withoutPackagesOnPath(withOnPath(join(placed, BIN), supplied.env));
@@ -106,7 +110,8 @@ async function ownInstead(environment: PythonEnvironment, { dir, scripts }: Star
   );
   const fork = forkOf(supply, deciding);
   if (!fork || isOwn(environment.packages, fork)) return 'shared';
-  return installOwn(supply, fork, recipeFor(environment, sources, fork));
+  const install = await installOwn(supply, fork, recipeFor(environment, sources, fork));
+  return install && { ...install, spares: sparesOf(environment, fork) };
 }
 
 /** The interpreters that the suite's scripts and commands may start. */
@@ -128,7 +133,7 @@ async function inspect(
 ): Promise<PythonEnvironment | undefined> {
   const printed = await ask([interpreter, packageFile('assets/python/inspect_environment.py')], dir, env);
   const found = parseJson(printed?.trim().split('\n').at(-1) ?? '') as
-    | (Record<'prefix' | 'executable' | 'version', string> & {
+    | (Omit<PythonEnvironment, 'packages' | 'local'> & {
         packages: Pin[];
         local: { folder: string; extras: string[] }[];
       })

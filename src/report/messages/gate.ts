@@ -42,7 +42,7 @@ const en = {
       `Erosion: ${points(value)} points below the frozen baseline (limit ${points(limit)})`,
     yardstick: (names) => `Passes only by this change's edits to the suite, or no longer fits: ${names}`,
     'broken-base': (names) =>
-      `The suite does not load on ${names}, so the last commit where it does stood in (review the repair, then waive this)`,
+      `The suite does not load on ${names}, or its app crashes there, so the change is not compared with it (review the repair, then waive this)`,
     'retired-model': (names) =>
       `Retired, and no baseline can stand in for all its answers: ${names} (review head's answers, waive this, and record a baseline once it is merged)`,
     'baseline-lowered': (names) => `${names} is lowered or removed without a signed reason`,
@@ -148,7 +148,7 @@ const zh: typeof en = {
     'output-drift': ({ value, limit }) => `回答漂移 ${percent(value)}（上限 ${percent(limit)}）`,
     erosion: ({ value, limit }) => `累积退化：比冻结的基线低 ${points(value)} 个百分点（上限 ${points(limit)}）`,
     yardstick: (names) => `只因本次改动修改了用例集才通过，或已不再适用：${names}`,
-    'broken-base': (names) => `用例集在 ${names} 上无法加载，已改用最近一个能加载的提交（请审查修复内容后豁免此项）`,
+    'broken-base': (names) => `用例集在 ${names} 上无法加载或运行，无法与它对比（请审查修复内容后豁免此项）`,
     'retired-model': (names) =>
       `模型已下线，且没有基线能完全代替它的回答：${names}（请审查改动后的回答并豁免此项，合并后重新记录基线）`,
     'baseline-lowered': (names) => `${names} 被调低或删除，且没有署名的理由`,
