@@ -21,7 +21,7 @@ export class PartialCheckout {
   /** Writes these files in one go. It only saves time: `need` still has to be called. */
   prefetch(paths: readonly string[]): void {
     const keys = new Set(paths.map((path) => keyOf(relativePath(this.root, path))));
-    const found = this.#absent.filter(({ mode, path }) => mode !== LINK_MODE && keys.has(keyOf(path)));
+    const found = this.#absent.filter((entry) => entry.mode !== LINK_MODE && keys.has(keyOfEntry(entry)));
     this.#take(found);
     for (const { path } of found) this.#present.add(keyOf(path));
   }
@@ -31,7 +31,7 @@ export class PartialCheckout {
     const wanted = keyOf(relativePath(this.root, path));
     if (this.#absent.length === 0 || this.#present.has(wanted)) return;
     const isWanted = (key: string): boolean => key === wanted || isBelow(key, wanted) || isBelow(wanted, key);
-    const found = this.#absent.filter((entry) => isWanted(keyOf(entry.path)));
+    const found = this.#absent.filter((entry) => isWanted(keyOfEntry(entry)));
     // A link may lead anywhere in the commit.
     const meetsLink = found.some(({ mode }) => mode === LINK_MODE);
     this.#take(meetsLink || isInside(path, this.root) || ++this.#searches > MOST_SEARCHES ? this.#absent : found);
@@ -55,6 +55,12 @@ export class PartialCheckout {
 
 function isBelow(path: string, folder: string): boolean {
   return path[folder.length] === '/' && path.startsWith(folder);
+}
+
+/** Kept with the entry, which every search and every checkout of the commit goes through. */
+function keyOfEntry(entry: TreeEntry & { key?: string }): string {
+  entry.key ??= keyOf(entry.path);
+  return entry.key;
 }
 
 /** On macOS and Windows a file is found under another case or Unicode form too. */

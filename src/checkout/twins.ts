@@ -5,6 +5,7 @@
 
 import { linkSync, lstatSync, mkdirSync } from 'node:fs';
 import { posix } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import type { TreeEntry } from '../git/snapshot.ts';
 import type { Tree } from '../git/tree.ts';
 import type { NoteFailure } from '../run/second-chance.ts';
@@ -16,6 +17,7 @@ import { ignoringErrors } from '../support/values.ts';
 export type Linker = (entries: TreeEntry[], dir: string) => Promise<TreeEntry[]>;
 
 export const MANY_FILES = 5000;
+const LINKS_AT_A_TIME = 200;
 const NEVER_REWRITTEN =
   /\.([cm]?[jt]sx?|pyi?|go|rs|java|kt|scala|swift|c|cc|cpp|h|hpp|cs|vue|svelte|s?css|mdx?|rst|png|jpe?g|gif|svg|webp|woff2?)$/;
 
@@ -56,17 +58,24 @@ export class Twins {
     const folders = new Set<string>();
     const paths: string[] = [];
     this.#linked.push({ dir, paths });
-    return entries.filter(({ path, hash, mode }) => {
-      if (mode !== '100644' || files.get(path) !== hash || !NEVER_REWRITTEN.test(path)) return true;
+    const isLinked = ({ path, hash, mode }: TreeEntry): boolean => {
+      if (mode !== '100644' || files.get(path) !== hash || !NEVER_REWRITTEN.test(path)) return false;
       const folder = posix.dirname(path);
       // Not every file system has hard links.
-      return !ignoringErrors(() => {
+      return !!ignoringErrors(() => {
         if (!folders.has(folder)) mkdirSync(`${dir}/${folder}`, { recursive: true });
         folders.add(folder);
         linkSync(`${root}/${path}`, `${dir}/${path}`);
         return paths.push(path);
       });
-    });
+    };
+    const rest: TreeEntry[] = [];
+    for (const [index, entry] of entries.entries()) {
+      if (!isLinked(entry)) rest.push(entry);
+      // The first side's app starts meanwhile.
+      if (index % LINKS_AT_A_TIME === 0) await setImmediate();
+    }
+    return rest;
   }
 }
 

@@ -29,7 +29,7 @@ export interface Sides {
   rules: Side;
   names: { base: SideName; head: SideName };
   /** Absent where two prompt files are compared. */
-  change?: { root: string; forkPoint: string; tip: string; paths: string[] };
+  change?: { root: string; forkPoint: string; tip: string; paths: readonly string[] };
   /** The target branch's commit, where the suite does not load there and base is an earlier one. */
   repaired?: string;
   /** Where the change sets variables that the suite reads. */

@@ -108,7 +108,16 @@ export async function uncommittedPaths(root: string): Promise<string[]> {
   return lines.map((line) => line.slice('XY '.length));
 }
 
-export function changedPaths(before: Snapshot, after: Snapshot): string[] {
+const comparisons = new WeakMap<Snapshot, WeakMap<Snapshot, string[]>>();
+
+/** Each side asks, and in a large repository comparing takes a while. Neither snapshot may change afterwards. */
+export function changedPaths(one: Snapshot, other: Snapshot): readonly string[] {
+  const changed = comparisons.get(one)?.get(other) ?? comparisons.get(other)?.get(one) ?? compare(one, other);
+  comparisons.set(one, (comparisons.get(one) ?? new WeakMap()).set(other, changed));
+  return changed;
+}
+
+function compare(before: Snapshot, after: Snapshot): string[] {
   const changed: string[] = [];
   let shared = 0;
   before.forEach((hash, path) => {
