@@ -3,7 +3,8 @@ import { execFileSync } from 'node:child_process';
 import { hash } from 'node:crypto';
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { build } from 'esbuild';
+import * as esbuild from 'esbuild';
+import { writeNotices } from './notices.mjs';
 
 /** Large libraries that a run may not need. Each gets a file of its own, which is read only when it is used. */
 const SET_APART = /^(@pydantic\/genai-prices|@redis\/client|@exodus\/bytes\/.*|opencc-js\/t2cn|parse5|yaml)$/;
@@ -17,6 +18,11 @@ const FOR_NODE = {
   external: ['fsevents', 'chokidar'],
   logLevel: 'warning',
 };
+
+const metafiles = [];
+async function build(options) {
+  metafiles.push((await esbuild.build({ ...options, metafile: true })).metafile);
+}
 
 rmSync('dist', { recursive: true, force: true });
 
@@ -80,6 +86,8 @@ await build({
   target: ['chrome123', 'firefox125', 'safari17.5'],
   logLevel: 'warning',
 });
+
+writeNotices(metafiles, 'dist');
 
 if (process.argv.includes('--types')) {
   const flags = ['--declaration', '--emitDeclarationOnly', '--outDir', 'dist/types'];
