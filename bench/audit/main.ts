@@ -78,7 +78,7 @@ if (existsSync(CONFIGS)) {
       ? leaksIn(result)
           .map((leak) => JSON.stringify(leak))
           .join(' ') || 'none'
-      : stderr.split('\n')[0];
+      : (stderr.split('\n')[0] ?? '');
     audited.push([dirname(config), String(result?.cases ?? '–'), leaks]);
   }
   printTable('Public configs', ['Config', 'Cases', 'Leaks'], audited);

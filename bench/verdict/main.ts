@@ -10,8 +10,13 @@ import { figures, percent, printTable } from './table.ts';
 /** 1,000 tokens in and 500 out. */
 const USD_A_CALL = { cheap: 0.00045, 'gpt-4o': 0.0075, dear: 0.21 };
 
-/** Tables of profiles by sizes. `goals` names the scenarios whose goals hold there. */
-const GRIDS: Record<string, { rule: Rule; goals?: 'all' | 'Unchanged' }> = {
+/** A table of profiles by sizes. `goals` names the scenarios whose goals hold there. */
+interface Grid {
+  rule: Rule;
+  goals?: 'all' | 'Unchanged';
+}
+
+const GRIDS = {
   unknown: { rule: shipped('The default budget, price unknown'), goals: 'all' },
   cheap: { rule: shipped("The default budget, at gpt-4o-mini's price", { usd: USD_A_CALL.cheap }), goals: 'all' },
   'gpt-4o': { rule: shipped("The default budget, at gpt-4o's price", { usd: USD_A_CALL['gpt-4o'] }), goals: 'all' },
@@ -19,7 +24,7 @@ const GRIDS: Record<string, { rule: Rule; goals?: 'all' | 'Unchanged' }> = {
   warm: { rule: shipped('No baseline, base in the store', { baseline: 0, isWarm: true }), goals: 'Unchanged' },
   dear: { rule: shipped('The default budget, at $0.21 a call', { usd: USD_A_CALL.dear }) },
   'small-budget': { rule: shipped('A set budget of 300 calls', { budget: { calls: 300 } }) },
-};
+} satisfies Record<string, Grid>;
 const TABLES = [...Object.keys(GRIDS), 'rules', 'held-out'];
 const DEFAULTS = GRIDS.unknown.rule;
 
@@ -43,7 +48,7 @@ const options = new Command('npm run bench:verdict --')
   .option('--plot <file>', 'draw detection against the size of the drop as SVG, instead of the tables')
   .parse()
   .opts<{
-    table: string[];
+    table: (keyof typeof GRIDS | 'rules' | 'held-out')[];
     trials: number;
     seed: number;
     cases: number[];
@@ -56,7 +61,7 @@ const { source, main, heldOut } = loadProfiles();
 const profiles = options.profile ? matching([...main, ...heldOut], options.profile) : main;
 const scenarios = options.scenario ? matching(SCENARIOS, options.scenario) : SCENARIOS;
 const names = scenarios.map(({ name }) => name);
-const example = profiles.find(({ name }) => name === 'typical') ?? profiles[0];
+const example = profiles.find(({ name }) => name === 'typical') ?? profiles[0] ?? fail('There is no profile.');
 if (options.table.includes('held-out') && heldOut.length === 0) fail('The held-out table needs the CRUXEval outcomes.');
 const misses: string[] = [];
 
@@ -79,7 +84,7 @@ function printTables(): void {
   }
 }
 
-function* gridRows({ rule, goals }: (typeof GRIDS)[string], among: readonly Profile[]): Iterable<string[]> {
+function* gridRows({ rule, goals }: Grid, among: readonly Profile[]): Iterable<string[]> {
   for (const profile of among) {
     for (const size of options.cases) {
       const scaled = Math.ceil((options.trials * FULL_TRIALS_UP_TO) / size);

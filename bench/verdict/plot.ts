@@ -9,7 +9,7 @@ export interface Curve {
 const COLOURS = ['#56b4e9', '#0072b2', '#009e73', '#d55e00', '#999999'];
 
 export function plot(curves: readonly Curve[]): string {
-  const drops = curves[0].points.map(([drop]) => drop);
+  const drops = curves[0]?.points.map(([drop]) => drop) ?? [];
   const most = Math.max(...drops);
   const x = (drop: number) => Math.round(64 + (drop / most) * 630);
   const y = (red: number) => Math.round(320 - red * 3);
@@ -34,7 +34,7 @@ export function plot(curves: readonly Curve[]): string {
     ),
     text(x(limit) - 6, y(92), 'maxDrop', 'end'),
     ...curves.flatMap(({ label, points }, index) => {
-      const [colour, height] = [COLOURS[index % COLOURS.length], 6 * (curves.length - index)];
+      const [colour, height] = [COLOURS[index % COLOURS.length] ?? 'black', 6 * (curves.length - index)];
       return [
         line(points, colour, ' stroke-width="2.5"'),
         line(across(height, 0.65 * most, 0.68 * most), colour, ' stroke-width="4"'),

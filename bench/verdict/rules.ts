@@ -107,7 +107,7 @@ function pairedTests(cases: Passes): boolean {
   return fell(cases, (count) => count / 10) && exactChance(tables) <= 0.005;
 }
 
-export const OTHER_RULES: Rule[] = [
+export const OTHER_RULES: [Rule, ...Rule[]] = [
   fixedSize('One run, 3 points', 1, false, (cases) => fell(cases, (count) => count)),
   fixedSize('One run, any flipped case', 1, false, (cases) => cases.some(({ base, head }) => base > head)),
   fixedSize('Two of three, 3 points', 3, false, (cases) => fell(cases, (count) => Number(count >= 2))),
