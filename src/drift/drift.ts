@@ -53,7 +53,7 @@ export async function drift(options: DriftOptions = {}): Promise<DriftResult> {
       return {
         ...empty,
         kind: 'drift',
-        lang: head?.suite.lang ?? 'en',
+        lang: head?.suite.lang ?? error.lang ?? 'en',
         causes: [],
         served: [],
         uncompared: 0,
