@@ -24,7 +24,7 @@ export interface HeadPlan {
   /** The commit that head is compared with. Asked only once code has to run. */
   baseCommit(tree: Tree): Promise<string>;
   variables?: Environment;
-  /** Ignored files that the copy gets too, where `setup` has made none in their place. */
+  /** Ignored files that the copy gets besides those that are shared. */
   extras?: string[];
 }
 

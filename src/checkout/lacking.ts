@@ -30,7 +30,9 @@ export async function lackingIn({ tree: treeOf, suite: { workspace } }: Side): P
   const { root } = tree;
   const shared = await sharedFiles(tree, workspace.dir, workspace.needs?.share ?? []);
   const isShared = (path: string): boolean => shared.some((file) => isInside(join(root, path), file));
-  const ignored = (await ignoredData(tree)).filter((path) => !isShared(path));
+  const unshared = (await ignoredData(tree)).filter((path) => !isShared(path));
+  const made = unshared.length > 0 && workspace.needs?.setup.length ? await workspace.code.madeBySetup() : [];
+  const ignored = unshared.filter((path) => !made.includes(path));
   const names = ignored.slice(0, MOST_SEARCHED).flatMap((path) => ['-e', basename(path)]);
   const grep = async (...flags: string[]) =>
     new Set((await askGit(root, ['grep', '-Iho', ...flags, '--', ...NOT_THE_APPS]))?.split('\n'));

@@ -15,7 +15,7 @@ import type { Checkout } from './checkout.ts';
 import { differenceOf, ownPackagesOf } from './difference.ts';
 import { withGuards, withPathsMoved } from './environment.ts';
 import { SIDE_VARIABLE } from './escapes.ts';
-import { link } from './files.ts';
+import { isThere, link } from './files.ts';
 import { copyInto, isSettingsFile, makeScratchFolders } from './ignored.ts';
 import { supplyNodePackages } from './packages/node.ts';
 import { type PythonSupplied, type Starts, supplyPython } from './packages/python.ts';
@@ -32,10 +32,8 @@ export interface Staging {
   /** The files that it is compared with. */
   others: Tree[];
   needs: Needs;
-  /** The files that `share` names. */
+  /** The ignored files that it gets. */
   shared: string[];
-  /** Files that it gets after `setup`, where that has made none in their place. */
-  extras: string[];
   /** The config's folder, and the files that the suite has read so far, in the checkout. */
   dir: string;
   inputs: string[];
@@ -87,12 +85,13 @@ export async function prepareSite(staging: Staging, defer: Defer): Promise<Site>
     [SIDE_VARIABLE]: `side-${basename(scratch).slice(-6).toLowerCase()}`,
   };
   const commands = needs.setup.map((command) => relocate(command));
+  const absent = ignored.filter((path) => !isThere(join(root, path)));
   const ready = await setUp(
     { name, commands, cwd: staging.dir, root, prefix: scratch, words: starts.words },
     { ...withGuards(moved), ...guard, ...own },
   );
 
-  copyInto(checkout, staging.extras);
+  const made = absent.filter((path) => isThere(join(root, path)));
   await makeScratchFolders(checkout);
 
   const evidence = { ignored: ignored.map((path) => join(original, path)), words: starts.words };
@@ -102,6 +101,7 @@ export async function prepareSite(staging: Staging, defer: Defer): Promise<Site>
   return {
     env: { ...ready, ...(ready.PATH && { PATH: programs.onPath(ready.PATH) }) },
     translate,
+    made,
     adapt([command = '', ...args], cwd) {
       const path = command.includes('/') ? resolve(cwd, command) : undefined;
       // The other arguments are the prompt and the case, which both sides must get unchanged.

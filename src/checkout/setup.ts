@@ -67,7 +67,7 @@ async function run({ name, commands, cwd, root, words }: Setup, env: Environment
     await shell.run(command, [], { cwd, timeoutMs: INSTALL_TIMEOUT_MS, shell: true }).catch((error) => {
       if (!(error instanceof CallError)) throw error;
       const fix =
-        'The command runs in a clean copy of each side, and must work in both. For Python, it must make its own .venv.';
+        'The command must work in a clean copy of each side, which has ignored files only if "share" names them. For Python, it must make its own .venv.';
       refuse(undefined, `The setup of ${name} failed: ${error.message}`, fix);
     });
   }

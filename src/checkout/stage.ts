@@ -73,6 +73,9 @@ export class Stage {
     ]);
     const dir = join(checkout.root, folder);
     const files = Array.from(inputs.files, checkout.translate);
-    return prepareSite({ name, checkout, others, needs, shared, extras, dir, inputs: files, env }, defer);
+    return prepareSite(
+      { name, checkout, others, needs, shared: [...shared, ...extras], dir, inputs: files, env },
+      defer,
+    );
   }
 }

@@ -46,8 +46,10 @@ export class Side {
     });
   }
 
-  /** The files that the app may depend on, with their hashes: all but our own, unless `dependsOn` narrows
-   * them. It can't leave out those that choose the packages, or that `setup` names. */
+  /**
+   * The files that the app may depend on, with their hashes: all but our own, unless `dependsOn` narrows them.
+   * It can't leave out those that choose the packages, or that `setup` names.
+   */
   async filesOf({ dependsOn, id, setup = '' }: Provider): Promise<[path: string, hash: string][]> {
     const { root, snapshot } = await this.tree();
     const isOurs = this.ownFiles(root);

@@ -28,6 +28,8 @@ export interface Site {
   env: Environment;
   /** A file or folder of the suite, as the code finds it. */
   translate?(path: string): string;
+  /** The working tree's ignored paths that `setup` has made there, from the top folder. */
+  made?: string[];
   /** The form that a command line takes there. */
   adapt?(words: string[], cwd: string): string[];
 }
@@ -67,6 +69,10 @@ export class UserCode {
   /** A path of the suite as its code finds it, once that code is ready to run. */
   async pathOf(path: string): Promise<string> {
     return (await this.#site()).translate?.(path) ?? path;
+  }
+
+  async madeBySetup(): Promise<string[]> {
+    return (await this.#site()).made ?? [];
   }
 
   /** For the processes that start from now on. */

@@ -54,6 +54,20 @@ describe('an index that git ignores', () => {
     await expectVerdict(repo.write({ 'ingest.sh': ingest('1 2 3') }), 'block', ['--base', 'HEAD']);
   });
 
+  it('is missed where "setup" builds it from ignored documents, until they are shared', async () => {
+    const setup = 'mkdir index && cat documents/* > index/all || true';
+    const files = {
+      'app.mjs': answering("n < 3 ? 'right' : read('index/all') || 'Sorry.'"),
+      'documents/a': 'right',
+      'index/all': 'right',
+    };
+    const repo = appProject({ id: APP, setup }, files, { ignored: 'index\ndocuments' }).commit();
+    expect((await expectVerdict(repo.write({ 'README.md': 'New' }), 'undecided')).output).toContain(
+      'share: [documents]',
+    );
+    await expectVerdict(repo.write({ 'evalatch.yaml': configOf({ id: APP, setup, share: 'documents' }) }), 'pass');
+  });
+
   it('is missed where only a check reads it', async () => {
     const check = { type: 'python', value: "output == open('word.txt').read()" };
     const cases = quizCases(4, (n) => (n === 4 ? { assert: [check] } : {}));
