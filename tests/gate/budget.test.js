@@ -112,11 +112,14 @@ describe('--dry-run bounds the calls', () => {
     expect(usage.calls).toBeLessThanOrEqual(total.calls);
   });
 
-  it('where every answer and every verdict takes three attempts, with repeats', async () => {
+  it('where the first answers and every verdict take three attempts, with repeats', async () => {
     const attempts = new Map();
+    let empty = 0;
     const answer = (prompt, { body }) => {
       attempts.set(prompt, (attempts.get(prompt) ?? 0) + 1);
-      if (attempts.get(prompt) % 3) return body.model === 'judge' ? 'Hmm' : '';
+      if (body.model === 'judge' && attempts.get(prompt) % 3) return 'Hmm';
+      // Empty replies are asked for again only while they are rare.
+      if (body.model !== 'judge' && attempts.get(prompt) % 3 && empty++ < 4) return '';
       return body.model === 'judge' ? JSON.stringify({ pass: !prompt.includes('No idea') }) : quizAnswer(prompt);
     };
     const cases = quizCases(4, () => ({ assert: [{ type: 'llm-rubric', value: 'Is helpful' }] }));
