@@ -1,12 +1,13 @@
 /** Temporary folders. Each is named after its process, so that a later run can clear up after one that was killed. */
 
 import { spawn } from 'node:child_process';
-import { mkdtempSync, readdirSync, readlinkSync, realpathSync, renameSync, rmSync } from 'node:fs';
-import { hostname, tmpdir } from 'node:os';
+import { mkdtempSync, readdirSync, readlinkSync, realpathSync, renameSync, rmSync, statSync } from 'node:fs';
+import { constants, hostname, setPriority, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { digest, ignoringErrors, once } from './values.ts';
 
 const REMOVAL = { recursive: true, force: true, maxRetries: 3 };
+const LONGEST_REMOVAL_MS = 300_000;
 const DISCARDED = '.discarded';
 const scratchDirs = new Set<string>();
 
@@ -20,8 +21,10 @@ const clearAbandoned = once(() => {
   for (const name of ignoringErrors(() => readdirSync(tmpdir())) ?? []) {
     const owner = name.startsWith(prefix()) && Number.parseInt(name.slice(prefix().length), 10);
     if (!owner || isRunning(owner)) continue;
-    if (name.endsWith(DISCARDED)) removeInBackground(join(tmpdir(), name));
-    else ignoringErrors(() => rmSync(join(tmpdir(), name), REMOVAL));
+    const dir = join(tmpdir(), name);
+    // Its remover may still be at work.
+    const isInHand = () => name.endsWith(DISCARDED) && Date.now() - statSync(dir).ctimeMs < LONGEST_REMOVAL_MS;
+    ignoringErrors(() => isInHand() || rmSync(dir, REMOVAL));
   }
 });
 
@@ -54,8 +57,10 @@ export function removeScratchDir(dir: string, { isLarge = false } = {}): void {
 
 function removeInBackground(dir: string): void {
   const script = `require('node:fs').rmSync(process.argv[1], ${JSON.stringify(REMOVAL)})`;
-  const remover = spawn(process.execPath, ['-e', script, dir], { cwd: tmpdir(), detached: true, stdio: 'ignore' });
+  const [command, ...args] = process.platform === 'win32' ? [process.execPath, '-e', script] : ['rm', '-rf'];
+  const remover = spawn(command, [...args, dir], { cwd: tmpdir(), detached: true, stdio: 'ignore' });
   remover.on('error', () => {}).unref();
+  ignoringErrors(() => remover.pid && setPriority(remover.pid, constants.priority.PRIORITY_LOW));
 }
 
 function removeScratchDirs(): void {
