@@ -17,6 +17,7 @@ import { checkOut, copyOf } from './checkout.ts';
 import { withSettings } from './ignored.ts';
 import { ignoredInputsOf } from './ignored-inputs.ts';
 import { Stage, type StagePlan } from './stage.ts';
+import { MANY_FILES } from './twins.ts';
 
 export interface HeadPlan {
   options: RunOptions;
@@ -26,6 +27,15 @@ export interface HeadPlan {
   variables?: Environment;
   /** Ignored files that the copy gets besides those that are shared. */
   extras?: string[];
+}
+
+const stages = new WeakMap<Side, Stage>();
+
+/** A large repository's copy takes seconds, so an app's is written while base is loaded and the run is planned. */
+export async function beginCopy(head: Side): Promise<void> {
+  const isLarge = (await (await head.tree()).snapshot()).size > MANY_FILES;
+  if (isLarge && head.suite.providers.some(({ kind, dependsOn }) => kind === 'app' && !dependsOn))
+    stages.get(head)?.begin();
 }
 
 export async function headInCopy(plan: HeadPlan): Promise<Side> {
@@ -41,7 +51,9 @@ export async function headInCopy(plan: HeadPlan): Promise<Side> {
     defer(() => suite.workspace.code.stop());
     if (!staged) throw new Error('The suite was loaded without saying what it needs');
     const { tree, stage } = staged;
-    return new Side(suite, async () => tree, outputsOf(suite, options), stage.edition);
+    const side = new Side(suite, async () => tree, outputsOf(suite, options), stage.edition);
+    stages.set(side, stage);
+    return side;
   }
   const head = await load();
   const overlay = staged?.tree.isInGit ? await madeAnew(head) : undefined;

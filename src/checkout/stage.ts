@@ -22,7 +22,7 @@ export interface StagePlan {
   others(defer: Defer): Promise<Tree[]>;
 }
 
-/** The clean copy that one side's code runs in. Nothing is copied, installed or built until code has to run. */
+/** The clean copy that one side's code runs in. Nothing is installed or built until code has to run. */
 export class Stage {
   readonly shared = once(() => {
     const { workingTree, folder, needs } = this.plan;
@@ -35,9 +35,11 @@ export class Stage {
     return fingerprint(['clean copy', needs.setup, await hashOfFiles(workingTree.root, await this.shared())]);
   });
 
+  #copy?: Promise<Checkout>;
   #site?: Promise<Site>;
 
   readonly #cleanups: (() => unknown)[] = [];
+  readonly #defer: Defer = (cleanup) => this.#cleanups.unshift(cleanup);
 
   /** The copy is made late, but must outlive whatever is deferred from now on, such as stopping its code. */
   constructor(
@@ -45,9 +47,14 @@ export class Stage {
     defer: Defer,
   ) {
     defer(async () => {
-      await this.#site?.catch(() => {});
+      await Promise.allSettled([this.#copy, this.#site]);
       for (const cleanup of this.#cleanups) await cleanup();
     });
+  }
+
+  /** Starts to write the files, for code that is likely to run. A failure shows once it has to. */
+  begin(): void {
+    this.#checkout().catch(() => {});
   }
 
   site(workspace: Workspace): Promise<Site> {
@@ -55,8 +62,13 @@ export class Stage {
     return this.#site;
   }
 
+  #checkout(): Promise<Checkout> {
+    this.#copy ??= this.#write(this.#defer);
+    return this.#copy;
+  }
+
   /** A setup command may well rewrite source files. */
-  async #checkout(defer: Defer): Promise<Checkout> {
+  async #write(defer: Defer): Promise<Checkout> {
     const { workingTree, needs, checkout } = this.plan;
     const mayLink = needs.setup.length === 0 && (await workingTree.snapshot()).size > MANY_FILES;
     return mayLink ? Twins.of(workingTree).make((link) => checkout(defer, link)) : checkout(defer);
@@ -64,10 +76,10 @@ export class Stage {
 
   async #prepare({ env, inputs }: Workspace): Promise<Site> {
     const { name, needs, folder, extras = [] } = this.plan;
-    const defer: Defer = (cleanup) => this.#cleanups.unshift(cleanup);
+    const defer = this.#defer;
     const [{ prepareSite }, checkout, others, shared] = await Promise.all([
       import('./prepare.ts'),
-      this.#checkout(defer),
+      this.#checkout(),
       this.plan.others(defer),
       this.shared(),
     ]);

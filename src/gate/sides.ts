@@ -1,7 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { refuseEscapes } from '../checkout/escapes.ts';
-import { headInCopy, refuseIgnored } from '../checkout/head.ts';
+import { beginCopy, headInCopy, refuseIgnored } from '../checkout/head.ts';
 import { ignoredInputsOf } from '../checkout/ignored-inputs.ts';
 import { type Context, sideAt } from '../checkout/side.ts';
 import { forgeOfCi } from '../forge/run.ts';
@@ -143,6 +143,7 @@ async function sidesAgainst(finding: Promise<BaseCommit>, context: GateContext, 
     return { ...known, base: head, rules: head, warnings };
 
   await refuseEscapes(head, paths);
+  await beginCopy(head);
   context.variables = variables?.base;
   const base = await sideAt(forkPoint, name, context);
   const latest = tip === forkPoint ? undefined : await sideAt(tip, name, { ...context, isAhead: !base });
