@@ -6,14 +6,15 @@ import { answering, appProject, configOf, expectVerdict } from './support.js';
 
 const isRunning = (pid) => /^[^Z]/.test(String(execFileSync('sh', ['-c', `ps -o stat= -p ${pid} || true`])));
 
+// Each app waits before it shows itself, since a kill in the instant that a process starts can't be followed up.
 it.each([
   [
     'file://app.py',
     (notes) => ({
-      'app.py': `import os, time\ndef call_api(prompt):\n    open("${notes}/%d" % os.getpid(), "w")\n    time.sleep(100)\n`,
+      'app.py': `import os, time\ndef call_api(prompt):\n    time.sleep(1)\n    open("${notes}/%d" % os.getpid(), "w")\n    time.sleep(100)\n`,
     }),
   ],
-  ['exec: sh app.sh', (notes) => ({ 'app.sh': `sleep 100 & touch ${notes}/$!; wait` })],
+  ['exec: sh app.sh', (notes) => ({ 'app.sh': `sleep 1; sleep 100 & touch ${notes}/$!; wait` })],
 ])('ends the processes of %s after kill -9, and the next run removes the copies', async (provider, filesOf) => {
   const [notes, temporary] = [project(), project()];
   const repo = appProject(
