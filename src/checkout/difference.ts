@@ -25,7 +25,7 @@ export interface Difference {
   paths: string[];
 }
 
-const NEVER_BUILT = /\.(md|rst)$|^(README|CHANGELOG|LICENSE)[^/]*$|^\.git(hub|lab|ignore)|(^|\/)evals\/.*\.json$/;
+const NEVER_BUILT = /(^|\/)(README|CHANGELOG|CONTRIBUTING|LICENSE)[^/]*$|^\.git(hub|lab|ignore)|(^|\/)evals\/.*\.json$/;
 
 /** Of the others, only the files that differ are ever read. */
 export async function differenceOf(checkout: Checkout, trees: readonly Tree[]): Promise<Difference> {

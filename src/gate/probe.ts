@@ -59,7 +59,12 @@ export async function probeCopies(gate: Gate, drawer: Drawer, decision: Decision
 
   const side = await comparedHead(gate.context, variables, await filesOf(lacking, await head.tree()));
   const slot = `probe ${lacking.map(({ path }) => path)}`;
-  const draw: Draw = (trial, name) => gate.budget.purse.draw(gate.sampler, trial, `${slot} ${name}`);
+  const draw: Draw = async (trial, name) => {
+    const sample = await gate.budget.purse.draw(gate.sampler, trial, `${slot} ${name}`);
+    if (sample.grade.status !== 'error') return sample;
+    const message = `Can't tell whether case "${trial.testCase.name}" fails for want of an ignored file`;
+    return refuse(undefined, `${message}: ${sample.grade.reason}`);
+  };
   // Another failing answer is no harm, unless the change may be what made the files.
   const editsSource = change.paths.some(isSource);
   const standsOut: StandsOut = (sample, evidence) =>
@@ -67,13 +72,7 @@ export async function probeCopies(gate: Gate, drawer: Drawer, decision: Decision
   const chosen = mostTelling(failing).slice(0, lacking.some(({ isNamed }) => isNamed) ? MOST_CASES : FEWEST_CASES);
   const tried = await gate.sampler.each(chosen, async (evidence) => {
     const trial = await trialWith(side, head, evidence);
-    const sample = trial && (await draw(trial, 'first'));
-    if (sample?.grade.status === 'error')
-      refuse(
-        undefined,
-        `Can't tell whether case "${evidence.planned.head.testCase.name}" fails for want of an ignored file: ${sample.grade.reason}`,
-      );
-    return trial && sample && standsOut(sample, evidence) ? { evidence, trial } : [];
+    return trial && standsOut(await draw(trial, 'first'), evidence) ? { evidence, trial } : [];
   });
   const probe = await confirmed(tried.flat(), draw, standsOut);
   if (!probe) return [];
@@ -130,9 +129,9 @@ async function trialWith(side: Side, head: Side, { planned }: Evidence): Promise
 
 /** It is not the one answer that both sides gave. */
 function breaksRepetition(sample: Sample, { base, head }: Evidence): boolean {
-  const { status, answer } = reportSample(sample);
+  const { answer } = reportSample(sample);
   const answers = new Set([...base, ...head].map((it) => it.answer));
-  return status !== 'error' && answers.size === 1 && !answers.has(answer);
+  return answers.size === 1 && !answers.has(answer);
 }
 
 /** A case that stands out without the files too is only flaky, and the next one gets the pairs that are left. */

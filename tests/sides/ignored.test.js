@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { chmodSync, readdirSync } from 'node:fs';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { project } from '../support/index.js';
+import { project, startModel } from '../support/index.js';
 import { promptBreaking, quiz, quizCases, quizConfig } from '../support/quiz.js';
 import { answering, appProject, configOf, expectVerdict, sh } from './support.js';
 
@@ -66,6 +66,24 @@ describe('an index that git ignores', () => {
       'share: [documents]',
     );
     await expectVerdict(repo.write({ 'evalatch.yaml': configOf({ id: APP, setup, share: 'documents' }) }), 'pass');
+  });
+
+  it('leaves the run undecided where an outage cuts the confirming short', async () => {
+    let seen = 0;
+    const judge = await startModel((prompt) => {
+      if (prompt.includes('From the index') && ++seen > 1) return { status: 400, body: { error: { message: 'Down' } } };
+      return JSON.stringify({ pass: !prompt.includes('Sorry.') });
+    });
+    const cases = quizCases(4, () => ({ assert: [{ type: 'llm-rubric', value: 'Is helpful' }] }));
+    const files = {
+      'app.mjs': answering("n < 4 ? 'Fine' : read('index/4')"),
+      'index/4': 'From the index',
+      'cases.yaml': cases,
+    };
+    const repo = appProject(APP, files, { ignored: 'index', env: judge.env }).commit();
+    expect((await expectVerdict(repo.write({ 'README.md': 'New' }), 'undecided')).output).toContain(
+      "Can't tell whether",
+    );
   });
 
   it('is missed where only a check reads it', async () => {
@@ -211,6 +229,7 @@ describe('each side runs its own code', () => {
     const repo = appProject('exec: sh run.sh', { 'run.sh': `echo right || ${command}`, 'src/main.py': 'v1' }).commit();
     await expectVerdict(repo.write({ 'README.md': 'New' }), 'pass');
     expect((await expectVerdict(repo.write({ 'src/main.py': 'v2' }), 'undecided')).output).toContain(cause);
+    await expectVerdict(repo.write({ 'src/main.py': 'v1', 'src/prompt.md': 'Be brief.' }), 'undecided');
   });
 
   it.runIf(process.platform === 'linux')(
